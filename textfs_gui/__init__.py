@@ -1,0 +1,1 @@
+"""TextFS: choose vocabularies for text classification."""

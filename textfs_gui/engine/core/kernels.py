@@ -1,0 +1,93 @@
+"""Compiling hot loops with numba, and running them on every core."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from inspect import getfile
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_source_digests: dict[str, str] = {}
+
+
+def _source_digest(function: Callable[..., Any]) -> str:
+    """Identify the function's file and the kernel files it imports from.
+
+    numba watches only the file itself, so its cache would go stale when a called kernel changes.
+    """
+    if function.__module__ not in _source_digests:
+        imported = {getattr(value, "__module__", "") for value in function.__globals__.values()}
+        parts = "".join(_source_digests[name] for name in sorted(imported & _source_digests.keys()))
+        source = Path(getfile(function)).read_bytes()
+        _source_digests[function.__module__] = hashlib.sha256(source + parts.encode()).hexdigest()[:16]
+    return _source_digests[function.__module__]
+
+
+def _compile(function: Function, **options: Any) -> Function:
+    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    host_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(user_cache_path("TextFS", False) / "kernels" / _source_digest(function))
+    with suppress(RuntimeError):  # no folder is writable: compile at every start instead
+        compiled.enable_caching()
+    numba.config.CACHE_DIR = host_folder
+    return cast(Function, compiled)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, cache on disk, and run without the GIL."""
+    return _compile(function)
+
+
+def vector_kernel(function: Function) -> Function:
+    """A kernel whose sums may be reordered, so that they use the processor's vector units."""
+    return _compile(function, fastmath={"reassoc", "contract", "nsz", "nnan", "ninf", "arcp"})
+
+
+def thread_count() -> int:
+    """The cores to use: all that this process may, unless TEXTFS_THREADS says otherwise."""
+    asked = os.environ.get("TEXTFS_THREADS", "")
+    return max(1, int(asked)) if asked.isdecimal() else int(numba.config.NUMBA_DEFAULT_NUM_THREADS)
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(max_workers=256, thread_name_prefix="textfs-kernel")
+
+
+def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+    """Map over the cores, in order. `work` should release the GIL. The first error ends it all.
+
+    The calling thread takes items too, so a short job never waits for a busy pool.
+    """
+    waiting = list(enumerate(items))[::-1]
+    outcomes: dict[int, Outcome] = {}
+
+    def drain() -> None:
+        try:
+            while True:
+                try:
+                    index, item = waiting.pop()
+                except IndexError:
+                    return
+                outcomes[index] = work(item)
+        finally:
+            waiting.clear()
+
+    helpers = [_pool().submit(drain) for _ in range(min(thread_count(), len(waiting)) - 1)]
+    try:
+        drain()
+    finally:
+        errors = [helper.exception() for helper in helpers if not helper.cancel()]
+    for error in filter(None, errors):
+        raise error
+    return [outcomes[index] for index in range(len(outcomes))]

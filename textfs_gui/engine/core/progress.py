@@ -1,0 +1,53 @@
+"""How long work reports on itself and notices Stop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from textfs_gui.engine.core.errors import Stopped
+
+
+@dataclass(frozen=True)
+class Report:
+    """`done` of `total` parts of `stage`; a total of 0 means unknown. `partial` is what can be drawn so far."""
+
+    stage: str
+    done: int = 0
+    total: int = 0
+    seconds_left: float | None = None
+    partial: object = None
+
+
+class Progress:
+    """Passed to all long work. Every report is also a point at which the work can stop."""
+
+    def __init__(self, listener: Callable[[Report], None] | None = None) -> None:
+        self._listener = listener
+        # A buffer rather than an Event, so that kernels can poll it without the GIL.
+        self.stop_flag = bytearray(1)
+
+    def stop(self) -> None:
+        """Ask the work to end. Safe from any thread."""
+        self.stop_flag[0] = 1
+
+    def check(self) -> None:
+        if self.stop_flag[0]:
+            raise Stopped
+
+    def report(
+        self,
+        stage: str,
+        done: int = 0,
+        total: int = 0,
+        *,
+        seconds_left: float | None = None,
+        partial: object = None,
+    ) -> None:
+        if self._listener is not None:
+            self._listener(Report(stage, done, total, seconds_left, partial))
+        self.check()
+
+    def quiet(self) -> "Progress":
+        """For a part of the work whose own reports would confuse: it reports nothing, but still stops."""
+        part = Progress()
+        part.stop_flag = self.stop_flag
+        return part

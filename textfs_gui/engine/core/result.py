@@ -1,0 +1,86 @@
+"""What a method finds, and what the user keeps."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from textfs_gui.engine.core.settings import Metric, Scoring, Settings, SplitSettings
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from textfs_gui.engine.core.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Point:
+    """One point of a search's curve, in the metric's own units.
+
+    Over sizes, `at` is the number of terms and `spread` the standard deviation over folds. Over rounds,
+    `score` is the best so far, `typical` the population's mean (in annealing, the current subset's score)
+    and `spread` the population's standard deviation.
+    """
+
+    at: int
+    score: float
+    spread: float = 0.0
+    typical: float | None = None
+    temperature: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """A method's answer: columns of the term matrix, best first, with the method's score for each."""
+
+    columns: Ints
+    scores: Floats
+    search_score: float | None = None
+    evaluations: int = 0
+    seconds: float = 0.0
+    history: tuple[Point, ...] = ()
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A score on documents that the method never saw, with its 95% interval."""
+
+    metric: Metric
+    score: float
+    low: float
+    high: float
+    largest_class_score: float
+    documents: int
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The data that a result was made from. A result whose origin is not the open one is out of date."""
+
+    data_name: str
+    fingerprint: str
+    recipe: Settings
+    split: SplitSettings
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """`terms` has a row a term, best first: kind, key, term, class, score, df, tf and class_df."""
+
+    name: str
+    method: str
+    settings: Scoring
+    origin: Origin
+    terms: pa.Table
+    selection: Selection
+    held_out: Evaluation | None
+    parents: tuple[Result, ...] = ()
+
+    @property
+    def independent(self) -> bool:
+        """False if a result that it was made from may have seen its held-out documents."""
+        mine = (self.origin.fingerprint, self.origin.split)
+        return all(
+            parent.independent and (parent.origin.fingerprint, parent.origin.split) == mine
+            for parent in self.parents
+        )

@@ -1,0 +1,146 @@
+"""A setting is declared once, with these parts; forms and command-line options derive from it.
+
+Modules that declare settings import nothing heavy, so the window and `--help` appear at once.
+"""
+
+from enum import StrEnum
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+from textfs_gui.engine.core.errors import TextFSError
+
+
+class Choice(StrEnum):
+    """One of a few named options. Members are declared as `NAME = "option-value", "Label"`."""
+
+    label: str
+
+    def __new__(cls, value: str, label: str = "") -> Self:
+        member = str.__new__(cls, value)
+        member._value_ = value
+        member.label = label
+        return member
+
+
+def setting(default: Any, label: str, tip: str, *, advanced: bool = False, unset: str = "", **bounds: Any) -> Any:
+    """Declare a field. `tip` is one sentence in an analyst's words; `unset` says what None means."""
+    extra: dict[str, Any] = {"advanced": advanced, "unset": unset}
+    return Field(default, title=label, description=tip, json_schema_extra=extra, **bounds)
+
+
+def trait(field: FieldInfo, name: str) -> Any:
+    """Return a field's `advanced` or `unset`, or a bound such as `ge`; None where it has none."""
+    if isinstance(field.json_schema_extra, dict) and name in field.json_schema_extra:
+        return field.json_schema_extra[name]
+    return next((getattr(bound, name) for bound in field.metadata if hasattr(bound, name)), None)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        """Build from a user's values; a bad one raises a TextFSError that names it."""
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+            field = cls.model_fields.get(str(problem["loc"][0])) if problem["loc"] else None
+            if field is None:
+                raise TextFSError(f"{reason}.") from None
+            raise TextFSError(f"{field.title}: {reason[0].lower()}{reason[1:]}.") from None
+
+    def changed(self, **values: Any) -> Self:
+        return self.checked(**(dict(self) | values))
+
+    def applies(self, name: str) -> bool:
+        """Whether a setting has any effect, given the others. Forms hide those that have none."""
+        return True
+
+
+class SplitSettings(Settings):
+    test_share: float = setting(
+        0.2,
+        "Held-out share",
+        "The share of documents set aside to score results honestly; 0 uses them all and shows no such score.",
+        ge=0,
+        le=0.9,
+    )
+    seed: int = setting(
+        0, "Seed", "The same seed gives the same split and the same results every time.", ge=0, le=2**31 - 1
+    )
+
+
+class Metric(Choice):
+    MACRO_F1 = "macro-f1", "Macro F1"
+    WEIGHTED_F1 = "weighted-f1", "Weighted F1"
+    MICRO_F1 = "micro-f1", "Micro F1"
+    CLASS_F1 = "class-f1", "F1 of one class"
+    MACRO_PRECISION = "macro-precision", "Macro precision"
+    WEIGHTED_PRECISION = "weighted-precision", "Weighted precision"
+    MICRO_PRECISION = "micro-precision", "Micro precision"
+    CLASS_PRECISION = "class-precision", "Precision of one class"
+    MACRO_RECALL = "macro-recall", "Macro recall"
+    WEIGHTED_RECALL = "weighted-recall", "Weighted recall"
+    MICRO_RECALL = "micro-recall", "Micro recall"
+    CLASS_RECALL = "class-recall", "Recall of one class"
+    ACCURACY = "accuracy", "Accuracy"
+    LOG_LOSS = "log-loss", "Log loss"
+
+    @property
+    def sign(self) -> int:
+        """Multiply a score by this so that higher is better."""
+        return -1 if self is Metric.LOG_LOSS else 1
+
+    @property
+    def needs_class(self) -> bool:
+        return self.startswith("class-")
+
+
+class Model(Choice):
+    LOGISTIC = "logistic", "Logistic regression"
+    BERNOULLI_NB = "bernoulli-nb", "Bernoulli Naive Bayes"
+    MULTINOMIAL_NB = "multinomial-nb", "Multinomial Naive Bayes"
+    SVM = "svm", "Linear SVM"
+
+
+class Weighting(Choice):
+    PRESENCE = "presence", "Presence"
+    COUNTS = "counts", "Counts"
+    TFIDF = "tfidf", "TF-IDF"
+
+
+class ClassWeights(Choice):
+    NONE = "none", "None"
+    SQUARE_ROOT = "square-root", "Half balanced"
+    BALANCED = "balanced", "Balanced"
+
+    @property
+    def power(self) -> float:
+        """A class weighs (documents / (classes × its documents)) to this power."""
+        return {"none": 0.0, "square-root": 0.5, "balanced": 1.0}[self]
+
+
+class Scoring(Settings):
+    """What every method shares: how a vocabulary is scored."""
+
+    metric: Metric = setting(
+        Metric.MACRO_F1, "Metric", "What counts as good; macro F1 gives small classes as much say as large ones."
+    )
+    target_class: str | None = setting(
+        None, "Class", "The class whose score counts, for a metric of one class.", unset="Smallest class"
+    )
+    folds: int = setting(
+        5,
+        "Folds",
+        "How many parts the training documents are cut into for cross-validation.",
+        advanced=True,
+        ge=2,
+        le=20,
+    )
+
+    def applies(self, name: str) -> bool:
+        return self.metric.needs_class if name == "target_class" else True

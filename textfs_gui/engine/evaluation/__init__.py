@@ -1,0 +1,1 @@
+"""Scores on documents that a method never saw."""

@@ -1,0 +1,1 @@
+"""Contingency counts to scores to a ranking."""

@@ -1,0 +1,1 @@
+"""The methods: settings and the other packages' parts, put together into Results."""

@@ -1,0 +1,1 @@
+"""Search algorithms. They know only an Objective and arrays of priors."""

@@ -1,0 +1,157 @@
+"""The settings of each search."""
+
+from typing import Self
+
+from pydantic import model_validator
+
+from textfs_gui.engine.core.settings import Choice, ClassWeights, Metric, Model, Scoring, Weighting, setting
+from textfs_gui.engine.filters.settings import Filter
+
+_MODEL = "Model", "The classifier that is cross-validated to score each subset of terms."
+_CANDIDATES = "Candidates", "The terms that the search may choose from."
+_TOP = "Top N", "How many of the filter's best terms are candidates."
+_SIZE = "Terms", "How many terms to choose; left open, the search suggests a size."
+
+
+class Candidates(Choice):
+    ALL = "all", "All terms"
+    TOP = "top", "Top N of a filter"
+    RESULT = "result", "An earlier result"
+
+
+class SearchSettings(Scoring):
+    size: int | None = setting(None, *_SIZE, unset="Suggest", ge=1)
+    max_size: int = setting(100, "At most", "The largest size to try when the size is suggested.", ge=1)
+    model: Model = setting(Model.LOGISTIC, *_MODEL)
+    candidates: Candidates = setting(Candidates.ALL, *_CANDIDATES)
+    top: int = setting(1000, *_TOP, ge=1)
+    top_filter: Filter = setting(Filter.IG, "Filter", "The filter whose best terms are the candidates.")
+    weighting: Weighting = setting(
+        Weighting.PRESENCE, "Term values", "What the model sees of a term in a document.", advanced=True
+    )
+    class_weights: ClassWeights = setting(
+        ClassWeights.NONE, "Class weights", "Give small classes more weight in the model.", advanced=True
+    )
+    search_seed: int = setting(
+        0,
+        "Search seed",
+        "Another seed gives other folds and other random moves, with the same held-out documents.",
+        advanced=True,
+        ge=0,
+        le=2**31 - 1,
+    )
+    time_limit: float | None = setting(
+        None,
+        "Time limit (s)",
+        "End after this many seconds and keep the best so far.",
+        advanced=True,
+        unset="None",
+        gt=0,
+    )
+    patience: int | None = setting(
+        None,
+        "Patience",
+        "End after this many steps in a row without a better score.",
+        advanced=True,
+        unset="None",
+        ge=1,
+    )
+
+    @model_validator(mode="after")
+    def _model_fits(self) -> Self:
+        if self.model is Model.BERNOULLI_NB and self.weighting is not Weighting.PRESENCE:
+            raise ValueError("Bernoulli Naive Bayes sees only presence. Choose presence, or another model")
+        if self.model is Model.SVM and self.metric is Metric.LOG_LOSS:
+            raise ValueError("A linear SVM gives no probabilities for log loss. Choose another metric or model")
+        return self
+
+    @property
+    def incremental(self) -> bool:
+        """Whether the model can try every candidate at every step in next to no time."""
+        return self.model in (Model.BERNOULLI_NB, Model.MULTINOMIAL_NB) and self.weighting is not Weighting.TFIDF
+
+    def applies(self, name: str) -> bool:
+        if name in ("top", "top_filter"):
+            return self.candidates is Candidates.TOP
+        return self.size is None if name == "max_size" else super().applies(name)
+
+
+class BestSubsetSettings(SearchSettings):
+    model: Model = setting(Model.BERNOULLI_NB, *_MODEL)
+    candidates: Candidates = setting(Candidates.TOP, *_CANDIDATES)
+    top: int = setting(18, *_TOP, ge=1)
+
+
+class StepwiseSettings(SearchSettings):
+    exhaustive: bool = setting(
+        False,
+        "Try every candidate",
+        "Cross-validate every term at every step instead of screening them first; far slower.",
+        advanced=True,
+    )
+    leaders: int = setting(
+        4,
+        "Leaders",
+        "How many of the terms that screen best are cross-validated at each step.",
+        advanced=True,
+        ge=1,
+    )
+
+    @property
+    def screens(self) -> bool:
+        return not (self.incremental or self.exhaustive)
+
+    def applies(self, name: str) -> bool:
+        if name == "exhaustive":
+            return not self.incremental
+        return self.screens if name == "leaders" else super().applies(name)
+
+
+class ForwardSettings(StepwiseSettings):
+    floating: bool = setting(False, "Floating", "After each addition, drop terms that have become useless.")
+
+
+class BackwardSettings(StepwiseSettings):
+    drop_share: float = setting(
+        0.2,
+        "Drop a step",
+        "While the set is large, drop this share of its terms at each step; 0 drops one at a time.",
+        ge=0,
+        le=0.9,
+    )
+
+
+class RandomisedSettings(SearchSettings):
+    """What the searches that improve whole subsets over rounds share."""
+
+    model: Model = setting(Model.BERNOULLI_NB, *_MODEL)
+    size_percent: float | None = setting(
+        None,
+        "Terms (%)",
+        "The size as a percentage of the candidates, instead of a count.",
+        unset="Use the count",
+        gt=0,
+        le=100,
+    )
+    generations: int = setting(100, "Generations", "How many rounds the search runs.", ge=1)
+    population: int = setting(50, "Population", "How many subsets are scored in each round.", ge=2, le=10_000)
+
+    def applies(self, name: str) -> bool:
+        return super().applies(name) and not (name in ("size", "max_size") and self.size_percent is not None)
+
+
+class GeneticSettings(RandomisedSettings):
+    crossover: float = setting(0.9, "Crossover", "The chance that a child mixes two parents.", ge=0, le=1)
+    mutation: float = setting(0.1, "Mutation", "The chance that a child has terms swapped at random.", ge=0, le=1)
+
+
+class AnnealingSettings(RandomisedSettings):
+    pass
+
+
+class SwarmSettings(RandomisedSettings):
+    pass
+
+
+class AntSettings(RandomisedSettings):
+    pass

@@ -1,0 +1,1 @@
+"""Texts to a TermMatrix, by a Recipe."""
