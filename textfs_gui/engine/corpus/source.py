@@ -1,0 +1,62 @@
+"""A file as read: a table of text cells, before any column is chosen."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+
+from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.corpus.formats import Format
+from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How the file was read, in the terms of ReadSettings. None where the format has no such thing."""
+
+    format: Format
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    quoting: Quoting | None = None
+    header_row: int | None = None
+
+    def describe(self) -> str:
+        """One line, to show above a preview."""
+        return self.format.label
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Every column of `table` is large_string without nulls, and has a name of its own.
+
+    `rows` holds the number that each row has in the file, from 1. `skipped` (row, reason) lists what
+    could not be read. `text` and `label` are guesses, empty where no column fits; `label_choices` holds
+    every column that could as well be the label, best first.
+    """
+
+    path: Path
+    settings: ReadSettings
+    layout: Layout
+    table: pa.Table
+    rows: Ints
+    skipped: pa.Table
+    text: tuple[str, ...]
+    label_choices: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.table.column_names)
+
+    @property
+    def label(self) -> str | None:
+        return self.label_choices[0] if self.label_choices else None
+
+    @property
+    def found(self) -> int:
+        return int(self.table.num_rows + self.skipped.num_rows)
