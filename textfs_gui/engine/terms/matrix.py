@@ -2,15 +2,31 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Ints
 
 
+def kinds_of(family: str, orders: Ints) -> pa.Array:
+    """Kinds such as "word-2": a family of terms, and how many words or characters the term spans."""
+    names = [f"{family}-{order}" for order in range(1, int(orders.max(initial=1)) + 1)]
+    return pa.DictionaryArray.from_arrays((orders - 1).astype(np.int8, copy=False), names, safe=False)
+
+
+def _identities(table: pa.Table) -> pa.Array:
+    kinds, keys = (table[name].cast(pa.large_string()).combine_chunks() for name in ("kind", "key"))
+    return pc.binary_join_element_wise(kinds, keys, pa.scalar(":", pa.large_string()))
+
+
 @dataclass(frozen=True, eq=False)
 class Terms:
-    """A matrix's columns, in order of spelling. A term is its kind and key; `names` is how it is shown."""
+    """A matrix's columns: family by family, in order of spelling of their keys.
+
+    A term is its kind and key; `names` is how it is shown. `kinds` is dictionary-encoded.
+    """
 
     kinds: pa.Array
     keys: pa.Array
@@ -21,16 +37,30 @@ class Terms:
 
     def table(self, columns: Ints) -> pa.Table:
         """The kind, key and term of these columns."""
-        return pa.table({"kind": self.kinds, "key": self.keys, "term": self.names}).take(columns)
+        keys = self.keys.take(columns)
+        names = keys if self.names is self.keys else self.names.take(columns)
+        return pa.table({"kind": self.kinds.take(columns).cast(pa.string()), "key": keys, "term": names})
 
     def find(self, table: pa.Table) -> Ints:
         """The column of each of a table's terms (by kind and key), or -1 where there is none."""
-        raise NotImplementedError
+        wanted = table["key"].cast(self.keys.type).combine_chunks()
+        likely = np.flatnonzero(pc.is_in(self.keys, wanted).to_numpy(zero_copy_only=False))
+        places = pc.index_in(_identities(table), _identities(self.table(likely))).fill_null(-1)
+        columns: Ints = np.append(likely, -1).astype(np.int32)[places.to_numpy()]
+        return columns
+
+    def of_kind(self, kind: str) -> Ints:
+        """The columns of one kind, such as "word-2"."""
+        return np.flatnonzero(pc.is_in(self.kinds, pa.array([kind])).to_numpy(zero_copy_only=False))
 
 
 @dataclass(frozen=True, eq=False)
 class TermMatrix:
-    """Documents × terms int32 counts, before DF limits. A row's entries are in no particular order."""
+    """Documents × terms int32 counts, before DF limits. A row's entries are in no particular order.
+
+    `lengths` is the number of words in each document, stop words included.
+    """
 
     counts: csr_array
     terms: Terms
+    lengths: Ints

@@ -1,6 +1,11 @@
 """How text becomes terms."""
 
+from pydantic import field_validator
+
 from textfs_gui.engine.core.settings import Settings, setting
+
+
+LONGEST_NGRAM = 5
 
 
 class Recipe(Settings):
@@ -16,3 +21,14 @@ class Recipe(Settings):
         gt=0,
         le=1,
     )
+
+    @field_validator("ngrams")
+    @classmethod
+    def _check_range(cls, lengths: tuple[int, int]) -> tuple[int, int]:
+        if not 1 <= lengths[0] <= lengths[1] <= LONGEST_NGRAM:
+            raise ValueError(f"give two numbers from 1 to {LONGEST_NGRAM}, the smaller first, such as 1-2")
+        return lengths
+
+    def same_counts(self, other: "Recipe") -> bool:
+        """Whether both give the same term matrix. DF limits apply after counting, so they do not matter."""
+        return self == other.model_copy(update={"min_df": self.min_df, "max_df": self.max_df})
