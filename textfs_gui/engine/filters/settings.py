@@ -1,6 +1,10 @@
-"""The settings of the filters."""
+"""The settings of the filters, and of tuning the DF limits."""
 
-from textfs_gui.engine.core.settings import Choice
+from typing import Self
+
+from pydantic import model_validator
+
+from textfs_gui.engine.core.settings import Choice, Metric, Model, Scoring, Weighting, setting
 
 
 class Filter(Choice):
@@ -12,3 +16,86 @@ class Filter(Choice):
     G2 = "g2", "Log-likelihood (G²)"
     DF = "df", "Document frequency"
     TF = "tf", "Word frequency"
+
+
+class Combine(Choice):
+    MAX = "max", "Best class"
+    MEAN = "mean", "Weighted mean"
+    TURNS = "turns", "Classes take turns"
+
+
+def _check_model(model: Model, metric: Metric) -> None:
+    if model is Model.SVM and metric is Metric.LOG_LOSS:
+        raise ValueError("A linear SVM gives no probabilities for log loss. Choose another metric or model")
+
+
+class FilterSettings(Scoring):
+    """The cut is `size`, `percent` or `threshold`; with none of them, a size is suggested."""
+
+    combine: Combine = setting(
+        Combine.MAX,
+        "Combine classes",
+        "How a term's scores for each class become one ranking; turns give small classes their share.",
+    )
+    size: int | None = setting(
+        None, "Terms", "How many terms to keep; left open, a size is suggested.", unset="Suggest", ge=1
+    )
+    percent: float | None = setting(
+        None, "Terms (%)", "Keep this percentage of the terms.", unset="Use the count", gt=0, le=100
+    )
+    threshold: float | None = setting(
+        None, "Lowest score", "Keep the terms that score at least this.", unset="Use the count"
+    )
+    max_size: int = setting(1000, "At most", "The largest size to try when the size is suggested.", ge=1)
+    model: Model = setting(
+        Model.LOGISTIC, "Model", "The classifier that is cross-validated to score the cut.", advanced=True
+    )
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if [self.size, self.percent, self.threshold].count(None) < 2:
+            raise ValueError("A list is cut by size, by percent or by threshold. Give only one of them")
+        _check_model(self.model, self.metric)
+        return self
+
+    @property
+    def suggests_size(self) -> bool:
+        return self.size is None and self.percent is None and self.threshold is None
+
+    def applies(self, name: str) -> bool:
+        return self.suggests_size if name == "max_size" else super().applies(name)
+
+
+class TuningSettings(Scoring):
+    weighting: Weighting = setting(
+        Weighting.COUNTS, "Term values", "What the model sees of a term in a document."
+    )
+    model: Model = setting(
+        Model.MULTINOMIAL_NB,
+        "Model",
+        "The classifier that is cross-validated for each pair of limits; Naive Bayes is by far the quickest.",
+        advanced=True,
+    )
+    min_dfs: tuple[int, ...] = setting(
+        (1, 2, 3, 5, 10, 20),
+        "Lower limits",
+        "The lower DF limits to try, as numbers of documents.",
+        advanced=True,
+        min_length=1,
+    )
+    max_dfs: tuple[float, ...] = setting(
+        (0.05, 0.1, 0.25, 0.5, 1.0),
+        "Upper limits",
+        "The upper DF limits to try, as shares of the documents.",
+        advanced=True,
+        min_length=1,
+    )
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if min(self.min_dfs) < 1:
+            raise ValueError("A lower DF limit is a number of documents. Give 1 or more")
+        if min(self.max_dfs) <= 0 or max(self.max_dfs) > 1:
+            raise ValueError("An upper DF limit is a share of the documents. Give more than 0 and at most 1")
+        _check_model(self.model, self.metric)
+        return self

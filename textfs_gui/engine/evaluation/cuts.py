@@ -1,0 +1,81 @@
+"""The cross-validated score of a filter's list, with DF limits applied and terms ranked inside each fold."""
+
+import numpy as np
+
+from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.kernels import in_parallel
+from textfs_gui.engine.core.metrics import score_predictions, scorer_for
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Point
+from textfs_gui.engine.evaluation.judge import predict
+from textfs_gui.engine.filters.ranking import Ranking, rank
+from textfs_gui.engine.filters.settings import Combine, Filter, FilterSettings
+from textfs_gui.engine.terms.documents import Documents
+
+# Smaller sizes are not tried once a size is this many standard errors behind the best.
+HOPELESS = 3
+
+
+def fold_rankings(
+    documents: Documents, fold_of: Ints, filter: Filter, combine: Combine, progress: Progress
+) -> list[Ranking]:
+    """For each fold, the ranking that the other folds give. It is empty if their DF limits leave no term."""
+
+    def ranking(fold: int) -> Ranking:
+        others = documents.take(np.flatnonzero(fold_of != fold))
+        columns = others.within(others.recipe.min_df, others.recipe.max_df)
+        return rank(others, filter, combine, columns, progress)
+
+    return in_parallel(ranking, range(fold_of.max() + 1))
+
+
+def _ladder(largest: int) -> list[int]:
+    """Round sizes, downwards from `largest`."""
+    steps = (step * 10**power for power in range(len(str(largest))) for step in (1, 2, 3, 5, 7))
+    return sorted({largest, *(size for size in steps if size < largest)}, reverse=True)
+
+
+class CutScores:
+    """Keeps the folds' rankings, so that moving the cut costs only the fits. Make it on a worker."""
+
+    def __init__(self, documents: Documents, filter: Filter, settings: FilterSettings, progress: Progress):
+        self._documents = documents
+        self._fold_of = documents.folds(settings.folds)
+        self._rankings = fold_rankings(documents, self._fold_of, filter, settings.combine, progress)
+
+    def fold_scores(self, settings: FilterSettings, progress: Progress) -> Floats:
+        """The settings give the cut, the model and the metric; `combine` and `folds` were fixed earlier."""
+        documents = self._documents
+        scorer = scorer_for(settings, documents.classes, documents.labels)
+
+        def score(fold: int) -> float:
+            others, own = (
+                documents.take(np.flatnonzero((self._fold_of == fold) == side)) for side in (False, True)
+            )
+            columns = self._rankings[fold].cut(settings).columns
+            return score_predictions(
+                scorer, own.labels, predict(settings.model, others, own, columns, progress)
+            )
+
+        return np.array(in_parallel(score, range(len(self._rankings))))
+
+    def point(self, size: int, settings: FilterSettings, progress: Progress) -> Point:
+        """The mean and spread over folds, for a cut that keeps `size` terms of the whole ranking."""
+        scores = self.fold_scores(settings, progress)
+        return Point(size, float(scores.mean()), float(scores.std()))
+
+    def suggest(self, settings: FilterSettings, progress: Progress) -> tuple[Point, tuple[Point, ...]]:
+        """The smallest size within one standard error of the best, and the points tried, by size."""
+        sizes = _ladder(min(settings.max_size, len(self._documents.vocabulary)))
+        sign, tried = settings.metric.sign, list[Point]()
+        for size in sizes:
+            progress.report("Suggesting a size", len(tried), len(sizes))
+            tried.append(
+                self.point(size, settings.changed(size=size, percent=None, threshold=None), progress)
+            )
+            best = max(tried, key=lambda point: sign * point.score)
+            error = best.spread / np.sqrt(len(self._rankings) - 1) + 1e-12
+            if sign * (best.score - tried[-1].score) > HOPELESS * error:
+                break
+        tried.reverse()
+        return next(point for point in tried if sign * (best.score - point.score) <= error), tuple(tried)

@@ -1,0 +1,122 @@
+"""Fitting any scikit-learn classifier: stoppable, silent, and the same on any number of threads."""
+
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import log_softmax
+
+from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.metrics import MAX_LOSS
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.settings import Model
+
+# An unfitted scikit-learn classifier. It is cloned for each fit.
+Learner: TypeAlias = Any
+
+
+def learner_for(model: Model) -> Learner:
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.naive_bayes import BernoulliNB, MultinomialNB
+    from sklearn.svm import LinearSVC
+
+    return {
+        # The default solver, L-BFGS-B, holds the GIL, for seconds at a time on a large vocabulary.
+        Model.LOGISTIC: LogisticRegression(solver="newton-cg"),
+        Model.BERNOULLI_NB: BernoulliNB(),
+        Model.MULTINOMIAL_NB: MultinomialNB(),
+        # The dual solver draws from one random generator that all threads share.
+        Model.SVM: LinearSVC(dual=False),
+    }[model]
+
+
+class _Watched(csr_array):
+    """A matrix that notices Stop whenever a solver multiplies by it; callbacks exist only for L-BFGS."""
+
+    progress = Progress()
+
+    def __matmul__(self, other: Any) -> Any:
+        self.progress.check()
+        return super().__matmul__(other)
+
+
+class _SingleThreadedBlas:
+    """BLAS sums depend on its thread count. The limit is process-wide, so overlapping fits share it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._limit = ExitStack()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.close()
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+_BLAS = _SingleThreadedBlas()
+
+
+def class_shares(labels: Ints, class_count: int) -> Floats:
+    """The log-probabilities of a model that knows no term: it always guesses the largest class."""
+    shares: Floats = np.log(
+        np.maximum(np.bincount(labels, minlength=class_count) / len(labels), np.exp(-MAX_LOSS))
+    )
+    return shares
+
+
+def _log_probabilities(fitted: Learner, values: csr_array) -> Floats:
+    if hasattr(fitted, "predict_proba"):
+        logs: Floats = np.log(np.maximum(fitted.predict_proba(values), np.exp(-MAX_LOSS)))
+        return logs
+    margins = fitted.decision_function(values)
+    return log_softmax(np.column_stack([0 * margins, margins]) if margins.ndim == 1 else margins, axis=1)
+
+
+def fit_and_predict(
+    learner: Learner,
+    values: csr_array,
+    labels: Ints,
+    unseen: csr_array,
+    class_count: int,
+    progress: Progress,
+    weights: Floats | None = None,
+) -> Floats:
+    """Log-probabilities, `unseen`'s rows × all classes, also those that `labels` lacks."""
+    from sklearn import clone
+
+    progress.check()
+    if values.shape[1] == 0 or labels.min() == labels.max():
+        return np.tile(class_shares(labels, class_count), (unseen.shape[0], 1))
+    watched = _Watched(values)
+    watched.progress = progress
+    # Left in place: catch_warnings would restore other threads' filters too.
+    warnings.filterwarnings("ignore", module=r"sklearn\.")
+    with _BLAS.held():
+        fitted = clone(learner).fit(
+            watched, labels, **({} if weights is None else {"sample_weight": weights})
+        )
+        aligned = np.full((unseen.shape[0], class_count), -MAX_LOSS)
+        aligned[:, fitted.classes_] = _log_probabilities(fitted, unseen)
+    return aligned

@@ -1,0 +1,55 @@
+"""Terms as a table, with the class that each points to, its counts and its scores."""
+
+import pyarrow as pa
+
+from textfs_gui.engine.core.arrays import Floats
+from textfs_gui.engine.core.kernels import in_parallel
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.filters.counts import ClassCounts, count_classes
+from textfs_gui.engine.filters.ranking import Ranking, order_terms
+from textfs_gui.engine.filters.scores import Pointers, point, score_terms
+from textfs_gui.engine.filters.settings import Combine, Filter
+from textfs_gui.engine.terms.documents import Documents
+
+
+def describe(documents: Documents, counts: ClassCounts, pointers: Pointers, scores: Floats) -> pa.Table:
+    """kind, key, term, class (empty for a term that points to none), score, df, tf and class_df."""
+    table = documents.terms.table(counts.columns)
+    classes = pa.array(["", *documents.classes], pa.large_string()).take(pointers.labels + 1)
+    columns = {
+        "class": classes,
+        "score": scores,
+        "df": counts.df,
+        "tf": counts.tf,
+        "class_df": pointers.class_df,
+    }
+    for name, values in columns.items():
+        table = table.append_column(name, [values])
+    return table
+
+
+def score_table(
+    documents: Documents, filter: Filter, combine: Combine, progress: Progress
+) -> tuple[Ranking, pa.Table]:
+    """The filter's ranking of the vocabulary, and a row for each term in that order.
+
+    The columns are those of `describe`, one for each other filter, and `rare`: too rare for chi-square.
+    """
+    progress.report("Scoring terms")
+    counts = count_classes(documents)
+
+    def score(each: Filter) -> Floats:
+        progress.check()
+        return score_terms(counts, each, combine)
+
+    scores = dict(zip(Filter, in_parallel(score, Filter), strict=True))
+    order = order_terms(counts, scores[filter], filter, combine)
+    progress.check()
+    pointers = point(counts)
+    table = describe(documents, counts, pointers, scores[filter])
+    for each, values in scores.items():
+        if each.value not in table.column_names:
+            table = table.append_column(each.value, [values])
+    progress.check()
+    table = table.append_column("rare", [pointers.rare]).take(order)
+    return Ranking(counts.columns[order], scores[filter][order]), table

@@ -1,0 +1,83 @@
+"""A corpus, counted and split: what every method starts from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from textfs_gui.engine.core.arrays import Bools
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Origin
+from textfs_gui.engine.core.settings import SplitSettings
+from textfs_gui.engine.core.split import SMALLEST_TESTABLE_CLASS, Split, hold_out
+from textfs_gui.engine.corpus.corpus import Corpus
+from textfs_gui.engine.terms.counting import count_terms
+from textfs_gui.engine.terms.documents import Documents
+from textfs_gui.engine.terms.matrix import TermMatrix
+from textfs_gui.engine.terms.recipe import Recipe
+
+NAMES_SHOWN = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`test` is None when nothing is held out. `notes` are plain lines for the user."""
+
+    corpus: Corpus
+    matrix: TermMatrix
+    split: Split
+    training: Documents
+    test: Documents | None
+    origin: Origin
+    notes: tuple[str, ...]
+
+
+def _too_small(corpus: Corpus, small: Bools) -> str:
+    names = [f"“{corpus.classes[label]}”" for label in np.flatnonzero(small)]
+    listed = ", ".join(names[:NAMES_SHOWN])
+    if len(names) > NAMES_SHOWN:
+        listed += f" and {len(names) - NAMES_SHOWN:,} more"
+    subject = f"The class {listed} is" if len(names) == 1 else f"The classes {listed} are"
+    return f"{subject} too small to split, with fewer than {SMALLEST_TESTABLE_CLASS} different texts"
+
+
+def _split(corpus: Corpus, settings: SplitSettings) -> tuple[Split, tuple[str, ...]]:
+    split = hold_out(corpus.labels, corpus.groups, settings.test_share, settings.seed)
+    small = np.bincount(corpus.labels[split.test], minlength=len(corpus.classes)) == 0
+    if settings.test_share == 0 or not small.any():
+        return split, ()
+    if np.count_nonzero(~small) < 2:
+        raise TextFSError(f"{_too_small(corpus, small)}. Add documents, or set the held-out share to 0.")
+    remedy = "used for training only, and not tested. Add documents, or merge small classes."
+    return split, (f"{_too_small(corpus, small)}: {remedy}",)
+
+
+def _counts_alike(earlier: Dataset, corpus: Corpus, recipe: Recipe) -> bool:
+    limits = {"min_df": recipe.min_df, "max_df": recipe.max_df}
+    same_texts = earlier.corpus is corpus or earlier.corpus.texts.equals(corpus.texts)
+    return bool(same_texts) and earlier.training.recipe.changed(**limits) == recipe
+
+
+def prepare(
+    corpus: Corpus,
+    recipe: Recipe,
+    split_settings: SplitSettings,
+    progress: Progress,
+    earlier: Dataset | None = None,
+) -> Dataset:
+    """Count and split. `earlier`'s matrix is reused if only labels, DF limits or the split differ."""
+    split, notes = _split(corpus, split_settings)
+    if earlier is not None and _counts_alike(earlier, corpus, recipe):
+        matrix = earlier.matrix
+    else:
+        matrix = count_terms(corpus.texts, recipe, progress)
+    progress.report("Splitting documents")
+    everything = Documents(
+        matrix.counts, corpus.labels, corpus.groups, corpus.classes, matrix.terms, recipe, split_settings.seed
+    )
+    training, test = everything, None
+    if len(split.test):
+        training, test = everything.take(split.train), everything.take(split.test)
+    _ = training.vocabulary  # raises if the limits leave no terms
+    origin = Origin(corpus.name, corpus.fingerprint, recipe, split_settings)
+    return Dataset(corpus, matrix, split, training, test, origin, notes)
