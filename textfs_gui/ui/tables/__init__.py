@@ -1,0 +1,1 @@
+"""The one table: Arrow data behind a row map."""
