@@ -109,11 +109,11 @@ def _lengthen(shorter: _Level, words: Tokens, reach: int, progress: Progress) ->
     def put_in_order(pile: int) -> None:
         progress.check()
         first, last = firsts[pile : pile + 2]
-        order = np.argsort(distinct[pile])
-        ranks = np.empty_like(order)
-        ranks[order] = np.arange(first, last)
-        dealt[pile][:] = ranks.take(dealt[pile])
-        ordered = distinct[pile].take(order)
+        ordered = np.sort(distinct[pile])
+        # Numbering the sorted pairs, then the unsorted, gives ranks far sooner than argsort does.
+        ranks = np.concatenate([ordered, distinct[pile]])
+        _number_pairs(ranks)
+        dealt[pile][:] = (ranks[len(ordered) :] + first).take(dealt[pile])
         heads[first:last], last_words[first:last] = ordered >> 32, ordered & 0xFFFFFFFF
 
     in_parallel(put_in_order, range(len(dealt)))
@@ -148,6 +148,14 @@ def _interleave(heads: Ints, last_words: Ints, firsts: Ints, shortest: int) -> t
     return columns, parts, lengths
 
 
+@kernel
+def _look_up(ids: Ints, table: Ints) -> Ints:
+    found = np.empty(len(ids), np.int32)
+    for at in range(len(ids)):
+        found[at] = table[np.uint32(ids[at])] if ids[at] >= 0 else -1
+    return found
+
+
 def word_ngrams(
     words: Tokens, names: pa.Array, family: str, ngrams: tuple[int, int], progress: Progress
 ) -> Occurrences:
@@ -173,10 +181,8 @@ def word_ngrams(
     progress.check()
     keys = spell(parts, words.spellings)
     terms = Terms(kinds_of(family, lengths), keys, keys if names is words.spellings else spell(parts, names))
-    # A last entry of -1 keeps "nothing" as it is.
-    tables = [np.append(table, np.int32(-1)) for table in np.split(columns, firsts[1:-1])]
+    tables = np.split(columns, firsts[1:-1])
     kept = [(tables[at], levels[at].blocks) for at in range(shortest - 1, longest)]
     return Occurrences(
-        terms,
-        lambda block: [Stream(table.take(ids[block]), words.blocks[block].bounds) for table, ids in kept],
+        terms, lambda at: [Stream(_look_up(ids[at], table), words.blocks[at].bounds) for table, ids in kept]
     )

@@ -59,11 +59,16 @@ def _stability() -> Ints:
 
 
 @kernel
+def _width(lead: int) -> int:
+    """The bytes in a character, from its first."""
+    return 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0)
+
+
+@kernel
 def _decode(data: Ints, at: int) -> tuple[int, int]:
     """The code point that starts at a byte above 127, and its width."""
-    lead = np.int64(data[at])
-    width = 2 + (lead >= 0xE0) + (lead >= 0xF0)
-    point = lead & (0x7F >> width)
+    width = _width(data[at])
+    point = data[at] & (0x7F >> width)
     for step in range(1, width):
         point = point << 6 | data[np.uint64(at + step)] & 0x3F
     return min(point, 0x10FFFF), width
@@ -106,39 +111,52 @@ def composed(texts: pa.Array) -> pa.Array:
 
 
 @kernel
-def scan(data: Ints, offsets: Ints, characters: Ints, shortest: int) -> tuple[Ints, Ints, Ints]:
-    """Find runs of at least `shortest` letters, and overlapping pairs in runs of unspaced characters.
+def lower_ascii(data: Ints) -> None:
+    for at in range(len(data)):
+        data[at] |= 32 * (np.uint8(data[at] - 65) < 26)
+
+
+@kernel
+def scan(data: Ints, offsets: Ints, characters: Ints, singles: bool) -> tuple[Ints, Ints, Ints]:
+    """Find runs of letters (of one alone only if `singles`), and overlapping pairs in unspaced runs.
 
     Returns the byte at which each starts and ends, and the number of each text's first.
     """
     room = len(data) // 2 + len(offsets)
     starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
+    edges = np.empty(len(data) + 2, np.int64)
     bounds = np.zeros(len(offsets), np.int64)
+    one = np.uint64(1)
     found = 0
     for text in range(len(offsets) - 1):
-        at, end = offsets[text], offsets[text + 1]
-        before, run, start, last = GAP, 0, at, at
+        at, end = np.uint64(offsets[text]), np.uint64(offsets[text + 1])
+        count, inside, unspaced_start, unspaced_end = np.uint64(0), np.uint64(0), at, end
         while at < end:
-            byte = data[np.uint64(at)]
-            kind, width = np.int64(characters[byte]), 1
-            if byte >= 128:
-                point, width = _decode(data, at)
-                kind = np.int64(characters[point])
-                if kind == MARK:
-                    kind = max(before, LETTER)
-                if kind == UNSPACED and before == UNSPACED:
-                    starts[found], ends[found] = last, at + width
-                    found += 1
-                last = at
-            # Written every time and kept only at a word's end: a branch here would often be mispredicted.
-            starts[np.uint64(found)], ends[np.uint64(found)] = start, at
-            letter = kind == LETTER
-            found += (run >= shortest) & (not letter)
-            run = (run + 1) * letter
-            at += width
-            start = start if letter else at
-            before = kind
-        starts[found], ends[found] = start, end
-        found += run >= shortest
+            # An edge is written every time and kept only at a change: a branch would be mispredicted.
+            edges[count] = at
+            if data[at] < 128:
+                letter = np.uint64(characters[data[at]])
+                count += letter ^ inside
+                inside = letter
+                at += one
+                continue
+            point, width = _decode(data, np.int64(at))
+            kind, after = characters[point], at + np.uint64(width)
+            if kind == MARK:
+                kind = UNSPACED if unspaced_end == at else LETTER
+            letter = np.uint64(kind == LETTER)
+            count += letter ^ inside
+            inside = letter
+            if kind == UNSPACED:
+                if unspaced_end == at:
+                    edges[count], edges[count + one] = unspaced_start, after
+                    count += one + one
+                unspaced_start, unspaced_end = at, after
+            at = after
+        edges[count] = end
+        for edge in range(0, np.int64(count), 2):
+            start, stop = edges[edge], edges[edge + 1]
+            starts[np.uint64(found)], ends[np.uint64(found)] = start, stop
+            found += singles | (stop - start > _width(data[np.uint64(start)]))
         bounds[text + 1] = found
     return starts[:found], ends[:found], bounds

@@ -11,10 +11,13 @@ from numba.extending import intrinsic
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel
 
-# Kernels read eight bytes at a time, so their buffers end with this many spare ones.
-PADDING = 8
+# Kernels read several bytes at a time, so their buffers end with this many spare ones.
+PADDING = 16
 # 2⁶⁴ over the golden ratio: the high bits of a product with it make a good hash.
 SCATTER = np.uint64(0x9E3779B97F4A7C15)
+
+
+_BATCH = 1 << 13
 
 
 def strings(values: Any) -> pa.Array:
@@ -67,10 +70,13 @@ def _eight_bytes_signature(_typing_context: Any, data: Any, _at: Any) -> Any:
 _eight_bytes = intrinsic(_eight_bytes_signature)
 
 
+_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+
+
 @kernel
 def _leading(data: Ints, start: int, size: int) -> np.uint64:
-    """The first `size` bytes, from one to eight, as a number."""
-    return np.uint64(_eight_bytes(data, start) << np.uint64(64 - 8 * size))
+    """The first `size` bytes, at most eight, as a number."""
+    return np.uint64(_eight_bytes(data, start) & _MASKS[np.uint64(max(0, min(size, 8)))])
 
 
 @kernel
@@ -83,54 +89,69 @@ def table_bits(entries: int) -> int:
 
 
 @kernel
-def _number_spans(data: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints, Ints]:
+def _number_spans(data: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """Returns each span's number, and the first span of each number."""
     bits = table_bits(len(starts))
     slots = np.zeros(1 << bits, np.uint32)
-    ids = np.empty(len(starts), np.int32)
-    keys = np.empty(len(starts) + 1, np.uint64)
-    offsets = np.empty(len(starts) + 1, np.int64)
-    offsets[0] = 0
-    spelled = np.empty((ends - starts).sum() + PADDING, np.uint8)
+    ids, firsts = np.empty(len(starts), np.int32), np.empty(len(starts) + 1, np.int32)
+    keys = np.empty((len(starts) + 1, 2), np.uint64)
     distinct = 0
     for span in range(len(starts)):
         start, size = starts[span], ends[span] - starts[span]
-        # Up to seven bytes and their number are their own key. Longer spans are hashed, then compared.
-        key = (_leading(data, start, min(size, 7)) if size else np.uint64(0)) | np.uint64(min(size, 8))
-        for at in range(7, size, 8):
-            key = (key ^ (key >> np.uint64(29))) * SCATTER + _leading(data, start + at, min(size - at, 8))
-            key |= np.uint64(8)
-        slot = ((key ^ (key >> np.uint64(32))) * SCATTER) >> np.uint64(64 - bits)
+        # Up to 15 bytes and their number are their own key. Longer spans are hashed, then compared.
+        low, high = _leading(data, start, size), _leading(data, start + 8, size - 8)
+        for at in range(15, size, 8):
+            high = ((high ^ high >> np.uint64(29)) + _leading(data, start + at, size - at)) * SCATTER
+            high >>= np.uint64(8)
+        high |= np.uint64(min(size, 16) << 56)
+        slot = ((low ^ low >> np.uint64(32) ^ high * SCATTER) * SCATTER) >> np.uint64(64 - bits)
         while True:
             found = slots[slot]
             if found == 0:
-                place = offsets[distinct]
-                for at in range(size):
-                    spelled[place + at] = data[start + at]
                 distinct += 1
-                offsets[distinct], keys[distinct], slots[slot] = place + size, key, distinct
-                found = slots[slot]
+                found = np.uint32(distinct)
+                slots[slot], firsts[found], keys[found, 0], keys[found, 1] = found, span, low, high
                 break
-            if keys[found] == key:
-                if size < 8:
+            if (keys[found, 0] == low) & (keys[found, 1] == high):
+                if size < 16:
                     break
-                place = offsets[found - 1]
-                same = offsets[found] - place == size
-                at = 0
-                while same and at < size:
-                    step = min(at, size - 8)
-                    same = _eight_bytes(data, start + step) == _eight_bytes(spelled, place + step)
-                    at += 8
-                if same:
+                other = starts[firsts[found]]
+                at = 8 if ends[firsts[found]] - other == size else -1
+                while 0 <= at < size and data[start + at] == data[other + at]:
+                    at += 1
+                if at == size:
                     break
             slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
         ids[span] = found - 1
-    return ids, spelled[: offsets[distinct]], offsets[: distinct + 1]
+    return ids, firsts[1 : distinct + 1]
+
+
+@kernel
+def _copy(source: Ints, start: int, size: int, target: Ints, at: int) -> None:
+    """Copy a span of padded bytes. Up to 15 bytes after it in the target are spoilt."""
+    for step in range(0, size, PADDING):
+        for byte in range(PADDING):
+            target[np.uint64(at + step + byte)] = source[np.uint64(start + step + byte)]
+
+
+@kernel
+def _cut_out(data: Ints, starts: Ints, offsets: Ints) -> Ints:
+    spelled = np.empty(offsets[-1] + PADDING, np.uint8)
+    for span in range(len(starts)):
+        _copy(data, starts[span], offsets[span + 1] - offsets[span], spelled, offsets[span])
+    return spelled
+
+
+def cut_out(data: Ints, starts: Ints, ends: Ints) -> pa.Array:
+    """Spans of padded bytes as strings."""
+    offsets = offsets_from(ends - starts)
+    return pack(_cut_out(data, starts, offsets), offsets)
 
 
 def number_spans(data: Ints, starts: Ints, ends: Ints) -> tuple[Ints, pa.Array]:
     """Number spans of padded bytes, equal ones alike. Also return the spelling of each number."""
-    ids, spelled, offsets = _number_spans(data, starts, ends)
-    return ids, pack(spelled.copy(), offsets.copy())
+    ids, firsts = _number_spans(data, starts, ends)
+    return ids, cut_out(data, starts.take(firsts), ends.take(firsts))
 
 
 def number(texts: pa.Array) -> tuple[Ints, pa.Array]:
@@ -139,10 +160,31 @@ def number(texts: pa.Array) -> tuple[Ints, pa.Array]:
     return number_spans(data, offsets[:-1], offsets[1:])
 
 
+def _spelling_order(texts: pa.Array) -> Ints:
+    """Sort by the first eight bytes as numbers, which is quick; only the ties are compared as strings."""
+    data, offsets = unpack(texts)
+    windows = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+    beginnings = (windows[offsets[:-1]] & _MASKS.take(np.diff(offsets), mode="clip")).byteswap()
+    order = np.argsort(beginnings)
+    equal = np.diff(beginnings.take(order)) == 0
+    tied = np.flatnonzero(np.r_[equal, False] | np.r_[False, equal]) if len(order) else order
+    batches = np.split(
+        tied, np.unique(np.searchsorted(beginnings[order[tied]], beginnings[order[tied[::_BATCH]]]))
+    )
+
+    def settle(places: Ints) -> None:
+        order[places] = order[places].take(
+            pc.sort_indices(texts.take(order[places])).to_numpy().astype(np.int64)
+        )
+
+    in_parallel(settle, batches)
+    return order
+
+
 def number_in_order(texts: pa.Array) -> tuple[Ints, pa.Array]:
     """Number strings in order of spelling, with -1 for an empty one. Also return the distinct ones."""
     ids, distinct = number(texts)
-    order = pc.sort_indices(distinct).to_numpy()
+    order = _spelling_order(distinct)
     empty = int(len(order) > 0 and not distinct[order[0]].as_py())
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(-empty, len(order) - empty, dtype=np.int32)
@@ -150,41 +192,29 @@ def number_in_order(texts: pa.Array) -> tuple[Ints, pa.Array]:
 
 
 @kernel
-def _spell(parts: Ints, data: Ints, offsets: Ints, spelled: Ints, ends: Ints, writing: bool) -> None:
-    """Measure the rows into `ends`, or write them, the first at `ends[0]`."""
-    at = ends[0] if writing else 0
+def _spell(parts: Ints, data: Ints, offsets: Ints) -> tuple[Ints, Ints]:
+    ends = np.zeros(len(parts) + 1, np.int64)
+    room = PADDING
+    for word in parts.ravel():
+        if word >= 0:
+            room += offsets[word + 1] - offsets[word] + 1
+    spelled = np.empty(room, np.uint8)
+    at = 0
     for row in range(len(parts)):
-        begun = at
         for place in range(parts.shape[1]):
-            word = parts[row, place]
-            if word < 0:
-                break
-            if place:
-                if writing:
-                    spelled[at] = ord(" ")
-                at += 1
-            start, size = offsets[word], offsets[word + 1] - offsets[word]
-            if writing:
-                for step in range(size):
-                    spelled[np.uint64(at + step)] = data[np.uint64(start + step)]
-            at += size
-        if not writing:
-            ends[row + 1] = at - begun
+            if parts[row, place] >= 0:
+                word = np.uint32(parts[row, place])
+                size = offsets[word + 1] - offsets[word]
+                _copy(data, offsets[word], size, spelled, at)
+                spelled[at + size] = ord(" ")
+                at += size + 1
+        at -= 1
+        ends[row + 1] = at
+    return spelled, ends
 
 
 def spell(parts: Ints, words: pa.Array) -> pa.Array:
-    """Join the words that each row of `parts` numbers, up to its first -1, with spaces."""
+    """Join the words that each row of `parts` numbers, with spaces. Short rows are filled with -1."""
     data, offsets = unpack(words)
-    ends = np.zeros(len(parts) + 1, np.int64)
-    batch = 1 << 16
-    firsts = range(0, len(parts), batch)
-
-    def run(spelled: Ints, writing: bool) -> None:
-        in_parallel(
-            lambda at: _spell(parts[at : at + batch], data, offsets, spelled, ends[at:], writing), firsts
-        )
-
-    run(np.empty(0, np.uint8), False)
-    spelled = np.empty(np.cumsum(ends, out=ends)[-1], np.uint8)
-    run(spelled, True)
-    return pack(spelled, ends)
+    batches = np.array_split(parts, len(parts) // (8 * _BATCH) + 1)
+    return pa.concat_arrays(in_parallel(lambda batch: pack(*_spell(batch, data, offsets)), batches))

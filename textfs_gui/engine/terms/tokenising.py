@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.terms.recipe import Recipe
-from textfs_gui.engine.terms.scanning import composed, scan, word_characters
+from textfs_gui.engine.terms.scanning import composed, lower_ascii, scan, word_characters
 from textfs_gui.engine.terms.streams import Stream, Tokens, gather, share_out
 from textfs_gui.engine.terms.strings import number_in_order, number_spans, unpack
 
@@ -22,9 +22,10 @@ def find_words(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> To
     characters = word_characters()
 
     def read(block: pa.Array) -> tuple[Stream, pa.Array]:
-        block = composed(block)
-        data, offsets = unpack(pc.ascii_lower(block) if recipe.lowercase else block)
-        starts, ends, bounds = scan(data, offsets, characters, 2)
+        data, offsets = unpack(composed(block))
+        if recipe.lowercase:
+            lower_ascii(data)
+        starts, ends, bounds = scan(data, offsets, characters, False)
         ids, spellings = number_spans(data, starts, ends)
         return Stream(ids, bounds), spellings
 
