@@ -19,6 +19,10 @@ from textfs_gui.engine.core.settings import Model
 # An unfitted scikit-learn classifier. It is cloned for each fit.
 Learner: TypeAlias = Any
 
+# L-BFGS holds the GIL for a time that grows with the coefficients, and keeps some 25 copies of them.
+# Past this many, Newton-CG finds the same optimum without either fault.
+MOST_LBFGS_COEFFICIENTS = 100_000
+
 
 def learner_for(model: Model) -> Learner:
     from sklearn.linear_model import LogisticRegression
@@ -26,8 +30,7 @@ def learner_for(model: Model) -> Learner:
     from sklearn.svm import LinearSVC
 
     return {
-        # The default solver, L-BFGS-B, holds the GIL, for seconds at a time on a large vocabulary.
-        Model.LOGISTIC: LogisticRegression(solver="newton-cg"),
+        Model.LOGISTIC: LogisticRegression(max_iter=1000),
         Model.BERNOULLI_NB: BernoulliNB(),
         Model.MULTINOMIAL_NB: MultinomialNB(),
         # The dual solver draws from one random generator that all threads share.
@@ -86,12 +89,19 @@ def class_shares(labels: Ints, class_count: int) -> Floats:
     return shares
 
 
-def _log_probabilities(fitted: Learner, values: csr_array) -> Floats:
-    if hasattr(fitted, "predict_proba"):
-        logs: Floats = np.log(np.maximum(fitted.predict_proba(values), np.exp(-MAX_LOSS)))
-        return logs
-    margins = fitted.decision_function(values)
-    return log_softmax(np.column_stack([0 * margins, margins]) if margins.ndim == 1 else margins, axis=1)
+def _fit(
+    learner: Learner, values: csr_array, labels: Ints, weights: Floats | None, progress: Progress
+) -> Learner:
+    from sklearn import clone
+
+    progress.check()
+    fresh = clone(learner)
+    coefficients = values.shape[1] * len(np.unique(labels))
+    if getattr(fresh, "solver", None) == "lbfgs" and coefficients > MOST_LBFGS_COEFFICIENTS:
+        fresh.set_params(solver="newton-cg")
+    watched = _Watched(values)
+    watched.progress = progress
+    return fresh.fit(watched, labels, **({} if weights is None else {"sample_weight": weights}))
 
 
 def fit_and_predict(
@@ -103,20 +113,25 @@ def fit_and_predict(
     progress: Progress,
     weights: Floats | None = None,
 ) -> Floats:
-    """Log-probabilities, `unseen`'s rows × all classes, also those that `labels` lacks."""
-    from sklearn import clone
+    """Log-probabilities, `unseen`'s rows × all classes, also those that `labels` lacks.
 
-    progress.check()
-    if values.shape[1] == 0 or labels.min() == labels.max():
+    A learner without probabilities gives the softmax of its margins, which only orders the classes.
+    """
+    known = np.unique(labels)
+    if values.shape[1] == 0 or len(known) == 1:
         return np.tile(class_shares(labels, class_count), (unseen.shape[0], 1))
-    watched = _Watched(values)
-    watched.progress = progress
+    aligned = np.full((unseen.shape[0], class_count), -MAX_LOSS)
     # Left in place: catch_warnings would restore other threads' filters too.
     warnings.filterwarnings("ignore", module=r"sklearn\.")
     with _BLAS.held():
-        fitted = clone(learner).fit(
-            watched, labels, **({} if weights is None else {"sample_weight": weights})
-        )
-        aligned = np.full((unseen.shape[0], class_count), -MAX_LOSS)
-        aligned[:, fitted.classes_] = _log_probabilities(fitted, unseen)
+        if hasattr(learner, "predict_proba"):
+            probabilities = _fit(learner, values, labels, weights, progress).predict_proba(unseen)
+            aligned[:, known] = np.log(np.maximum(probabilities, np.exp(-MAX_LOSS)))
+            return aligned
+        # One class against the rest, as an SVM does anyway; from here, Stop is noticed between classes.
+        margins = np.zeros((unseen.shape[0], len(known)))
+        for place in range(1 if len(known) == 2 else 0, len(known)):
+            sides = (labels == known[place]).astype(np.int8)
+            margins[:, place] = _fit(learner, values, sides, weights, progress).decision_function(unseen)
+    aligned[:, known] = np.maximum(log_softmax(margins, axis=1), -MAX_LOSS)
     return aligned

@@ -20,8 +20,9 @@ from textfs_gui.engine.filters.formulas import (
 )
 from textfs_gui.engine.filters.settings import Combine, Filter
 
-# The usual condition for trusting chi-square: at least this many documents expected in the cell.
-SMALLEST_EXPECTED = 5
+# Chi-square overstates a term that chance would put in fewer than 5 documents of its class.
+# With 10 seen there, the term is real whatever its exact score.
+SMALLEST_EXPECTED, SMALLEST_SEEN = 5, 10
 
 
 def _apply(formula: ClassFormula, counts: ClassCounts, label: int, places: Ints, held: Ints) -> Floats:
@@ -31,16 +32,15 @@ def _apply(formula: ClassFormula, counts: ClassCounts, label: int, places: Ints,
 
 def _maximum(counts: ClassCounts, formula: Formula) -> Floats:
     best = np.full(len(counts.df), -np.inf)
-    in_every_class = np.full(len(best), not formula.blank_if_absent)
+    # Classes come largest first, so the first to lack a term is the one whose lack scores highest.
+    in_every_class = np.arange(0 if formula.blank_if_absent else len(best))
     for label in counts.present_classes:
         places, held = counts.of_class(label)
         best[places] = np.maximum(best[places], _apply(formula.one_class, counts, label, places, held))
-        still = places[in_every_class[places]]
-        in_every_class[places] = False
-        absent = np.flatnonzero(in_every_class)
-        best[absent] = np.maximum(best[absent], _when_absent(formula.one_class, counts, label, absent))
-        in_every_class[absent] = False
-        in_every_class[still] = True
+        if len(in_every_class):
+            held_here = np.isin(in_every_class, places, kind="table")
+            absent, in_every_class = in_every_class[~held_here], in_every_class[held_here]
+            best[absent] = np.maximum(best[absent], _when_absent(formula.one_class, counts, label, absent))
     return np.where(np.isfinite(best), best, 0.0)
 
 
@@ -82,8 +82,7 @@ def class_lists(counts: ClassCounts, formula: ClassFormula) -> Iterator[tuple[in
 
 @dataclass(frozen=True, eq=False)
 class Pointers:
-    """For each term: its class (-1 for none), that class's documents holding it, and if it is too rare
-    for chi-square to be trusted."""
+    """Each term's class (-1 for none), its DF in that class, and whether it is too rare for chi-square."""
 
     labels: Ints
     class_df: Ints
@@ -103,4 +102,5 @@ def point(counts: ClassCounts) -> Pointers:
         best[places], labels[places], class_df[places] = scores[better], label, held[better]
     sizes = np.where(labels >= 0, counts.class_sizes[labels], counts.class_sizes.max())
     smaller_side = np.minimum(sizes, counts.documents - sizes).astype(float)
-    return Pointers(labels, class_df, counts.df * smaller_side < SMALLEST_EXPECTED * counts.documents)
+    unexpected = counts.df * smaller_side < SMALLEST_EXPECTED * counts.documents
+    return Pointers(labels, class_df, unexpected & (class_df < SMALLEST_SEEN))

@@ -53,9 +53,8 @@ def _split(corpus: Corpus, settings: SplitSettings) -> tuple[Split, tuple[str, .
 
 
 def _counts_alike(earlier: Dataset, corpus: Corpus, recipe: Recipe) -> bool:
-    limits = {"min_df": recipe.min_df, "max_df": recipe.max_df}
     same_texts = earlier.corpus is corpus or earlier.corpus.texts.equals(corpus.texts)
-    return bool(same_texts) and earlier.training.recipe.changed(**limits) == recipe
+    return bool(same_texts) and earlier.training.recipe.same_counts(recipe)
 
 
 def prepare(

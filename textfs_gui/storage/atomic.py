@@ -1,0 +1,105 @@
+"""Writing a file all or nothing."""
+
+import errno
+import os
+import secrets
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from textfs_gui.engine.core.errors import TextFSError
+
+_FULL = "the disk is full. Free some space, or choose another disk"
+_NO_FOLDER = "its folder does not exist. Create the folder, or choose another"
+_PROTECTED = "it is write-protected, or open in another program. Close it, or choose another place"
+_EXPLANATIONS = {
+    errno.ENOSPC: _FULL,
+    errno.EDQUOT: _FULL,
+    errno.ENOENT: _NO_FOLDER,
+    errno.ENOTDIR: _NO_FOLDER,
+    errno.EACCES: _PROTECTED,
+    errno.EPERM: _PROTECTED,
+    errno.EROFS: "the disk is read-only. Choose another place",
+}
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        fallback = f"{(error.strerror or str(error)).lower()}. Choose another name or place"
+        raise TextFSError(f"Cannot save {path}: {_EXPLANATIONS.get(error.errno or 0, fallback)}.") from None
+
+
+@contextmanager
+def _draft(path: Path) -> Iterator[tuple[BinaryIO, Path, Path]]:
+    """Give a new file beside the one that `path` leads to, the new file's path, and the other's."""
+    target = Path(os.path.realpath(path))
+    try:
+        old = target.stat()
+    except FileNotFoundError:
+        old = None
+    if old is not None and not stat.S_ISREG(old.st_mode):
+        kind = "a folder" if stat.S_ISDIR(old.st_mode) else "not an ordinary file"
+        raise TextFSError(f"Cannot save {path}: it is {kind}. Choose another name.")
+    if old is not None and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "")
+    draft = target.with_name(f".textfs-{secrets.token_hex(8)}.tmp")
+    mode = 0o666 if old is None else 0o600
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            if old is not None:
+                _copy_permissions(old, draft)
+            yield file, draft, target
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _copy_permissions(old: os.stat_result, draft: Path) -> None:
+    """As far as this user and this file system allow."""
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            os.chown(draft, -1, old.st_gid)
+            os.chown(draft, old.st_uid, -1)
+    with suppress(OSError):
+        draft.chmod(stat.S_IMODE(old.st_mode))
+
+
+def _sync_folder(folder: Path) -> None:
+    # Windows and some network drives cannot; the file itself is on the disk already.
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Give a file that becomes `path` if the block ends well; otherwise what was there stays as it was.
+
+    A symbolic link stays, and the file that it leads to is replaced.
+    """
+    with _explained(path), _draft(path) as (file, draft, target):
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        file.close()
+        draft.replace(target)
+        _sync_folder(target.parent)
+
+
+def check_destination(path: Path, *inputs: Path) -> None:
+    """Refuse, before any long work, a destination that cannot be written or that is one of the inputs."""
+    with _explained(path):
+        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+            raise TextFSError(
+                f"Cannot save {path}: it is also an input, which would be lost. Choose another name."
+            )
+        with _draft(path):
+            pass
