@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.corpus.source import Source
@@ -43,3 +44,25 @@ class Corpus:
     def repeats(self) -> int:
         """How many documents repeat an earlier one."""
         return len(self) - int(self.groups.max()) - 1
+
+    def repeated_texts(self) -> pa.Table:
+        """A row for each text that occurs more than once: text, copies, labels, conflicting, first_row.
+
+        Texts whose copies have different labels come first, then the most repeated.
+        """
+        copies = np.bincount(self.groups)
+        members = np.flatnonzero(copies[self.groups] > 1)
+        groups, first = np.unique(self.groups[members], return_index=True)
+        pairs = np.unique(self.groups[members].astype(np.int64) * len(self.classes) + self.labels[members])
+        starts = np.append(np.searchsorted(pairs // len(self.classes), groups), len(pairs))
+        names = pa.array(self.classes).take(pairs % len(self.classes))
+        table = pa.table(
+            {
+                "text": self.texts.take(members[first]),
+                "copies": copies[groups],
+                "labels": pc.binary_join(pa.LargeListArray.from_arrays(starts, names), ", "),
+                "conflicting": np.diff(starts) > 1,
+                "first_row": self.source.rows[self.source_rows[members[first]]],
+            }
+        )
+        return table.sort_by([("conflicting", "descending"), ("copies", "descending")])

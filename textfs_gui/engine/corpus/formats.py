@@ -5,7 +5,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Format:
-    """`reader` names a module in `readers`; `overrides` names the ReadSettings fields that it heeds."""
+    """`reader` names a module in `readers`; `overrides` names the ReadSettings fields that it heeds.
+
+    Suffixes only serve file dialogs: a file is recognised by its content.
+    """
 
     label: str
     suffixes: tuple[str, ...]
@@ -19,5 +22,13 @@ DELIMITED = Format(
     "delimited",
     ("encoding", "separator", "quoting", "header_row"),
 )
+WORKBOOK = Format(
+    "Workbook", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "workbook", ("sheet", "header_row")
+)
+JSON = Format("JSON", (".json", ".jsonl", ".ndjson"), "json_records", ("encoding",))
+PARQUET = Format("Parquet", (".parquet",), "parquet")
+ARFF = Format("Weka ARFF", (".arff",), "weka", ("encoding",))
+FASTTEXT = Format("fastText", (".txt", ".train", ".valid", ".test"), "fasttext", ("encoding",))
+FOLDER = Format("Texts or e-mails", (".zip", ".mbox", ".eml"), "folder", ("encoding",))
 
-FORMATS = (DELIMITED,)
+FORMATS = (DELIMITED, WORKBOOK, JSON, PARQUET, ARFF, FASTTEXT, FOLDER)

@@ -1,78 +1,153 @@
 """From a path to a Source, and from a Source to a Corpus."""
 
 import hashlib
+import json
+import os
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.cells import TEXT, fold, is_blank, skipped_rows
 from textfs_gui.engine.corpus.corpus import Corpus
-from textfs_gui.engine.corpus.formats import DELIMITED
-from textfs_gui.engine.corpus.repeats import group_texts
+from textfs_gui.engine.corpus.guessing import guess_columns
+from textfs_gui.engine.corpus.labels import (
+    DROPPED,
+    NO_LABEL,
+    Labels,
+    edit_labels,
+    read_labels,
+    too_many_classes,
+)
+from textfs_gui.engine.corpus.limits import MAX_CLASSES
+from textfs_gui.engine.corpus.opening import read_path
+from textfs_gui.engine.corpus.problems import listed, quoted
+from textfs_gui.engine.corpus.repeats import group_texts, text_bytes
 from textfs_gui.engine.corpus.settings import ReadSettings
-from textfs_gui.engine.corpus.source import Layout, Source
+from textfs_gui.engine.corpus.source import Source
 
 
 def read_source(path: Path, settings: ReadSettings, progress: Progress) -> Source:
     """Read the table and guess its columns. It need not hold labels."""
-    path = Path(path)
-    progress.report(f"Reading {path.name}")
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise TextFSError(f"Cannot open {path.name}: {error.strerror}. Choose another file.") from None
-    if not data.strip():
-        raise TextFSError(f"{path.name} is empty. Choose a file with a text and a label on each row.")
-    separator = "\t" if b"\t" in data.partition(b"\n")[0] else ","
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(data),
-            parse_options=pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
-            convert_options=pyarrow.csv.ConvertOptions(default_column_type=pa.large_string()),
-        ).combine_chunks()
-    except pa.ArrowInvalid:
-        raise TextFSError(f"{path.name} is not a table. Save it as CSV.") from None
-    names = table.column_names
-    text = max(names, key=lambda name: table[name].nbytes)
-    labels = sorted(set(names) - {text}, key=lambda name: len(table[name].unique()))
-    skipped = pa.table({"row": pa.array([], pa.int64()), "reason": pa.array([], pa.string())})
-    rows = np.arange(table.num_rows) + 2
-    return Source(path, settings, Layout(DELIMITED), table, rows, skipped, (text,), tuple(labels[:1]))
+    path = Path(os.path.normpath(Path(path).absolute()))
+    reading = read_path(path, settings, progress)
+    text, labels = guess_columns(reading.table)
+    return Source(reading.layout, reading.table, reading.rows, reading.skipped, path, settings, text, labels)
 
 
-def _column(source: Source, name: str) -> str:
-    for column in source.columns:
-        if column.casefold() == name.casefold():
-            return column
-    raise TextFSError(f"{source.name} has no column “{name}”. Choose from {', '.join(source.columns)}.")
+def find_column(source: Source, name: str) -> str:
+    """The column with this name in any case, or else with this number, counted from 1."""
+    by_name = {fold(column): column for column in source.columns}
+    by_number = {str(place): column for place, column in enumerate(source.columns, 1)}
+    key = fold(" ".join(name.split()))
+    if column := by_name.get(key) or by_name.get(f"column {key}") or by_number.get(key):
+        return column
+    raise TextFSError(f"{source.name} has no column {quoted(name)}. Choose from {listed(source.columns)}.")
+
+
+def _text_columns(source: Source, asked: tuple[str, ...], label: str | None = None) -> tuple[str, ...]:
+    if asked:
+        return tuple(dict.fromkeys(find_column(source, name) for name in asked))
+    guess = guess_columns(source.table.drop_columns(label))[0] if label in source.text else source.text
+    if not guess:
+        raise TextFSError(
+            f"No column of {source.name} looks like text. Choose from {listed(source.columns)}."
+        )
+    return guess
+
+
+def _label_column(source: Source, text: tuple[str, ...], ask: bool) -> str:
+    choices = source.label_choices if text == source.text else guess_columns(source.table, text)[1]
+    if ask and len(choices) > 1:
+        raise TextFSError(
+            f"Several columns of {source.name} could be the label: {listed(choices)}. Name one with --label."
+        )
+    if choices:
+        return choices[0]
+    if others := [column for column in source.columns if column not in text]:
+        remedy = "Name the label column with --label" if ask else "Choose the label column"
+        raise TextFSError(f"No column of {source.name} looks like labels. {remedy}: {listed(others)}.")
+    remedy = "set the separator" if source.layout.separator else "choose another file"
+    raise TextFSError(f"{source.name} has no column for labels beside the text. Add one, or {remedy}.")
 
 
 def source_texts(source: Source, columns: tuple[str, ...] = ()) -> pa.LargeStringArray:
-    """The text of every row: these columns joined, or else the guessed one."""
-    return source.table[_column(source, (columns or source.text)[0])].combine_chunks()
+    """The text of every row, blank ones too: these columns joined by line breaks, or else the guessed one."""
+    cells = [source.table[name] for name in _text_columns(source, columns)]
+    joined = cells[0] if len(cells) == 1 else pc.binary_join_element_wise(*cells, pa.scalar("\n", TEXT))
+    return joined.combine_chunks()
+
+
+def count_labels(source: Source, column: str) -> dict[str, int]:
+    """How many rows have each label of a column, before any is renamed or dropped."""
+    column = find_column(source, column)
+    labels = read_labels(source.table[column], column)
+    return dict(zip(labels.names, labels.sizes().tolist(), strict=True))
+
+
+def _check_classes(labels: Labels, column: str, settings: ReadSettings) -> None:
+    if len(labels.names) > MAX_CLASSES:
+        raise too_many_classes(column)
+    if len(labels.names) < 2:
+        found = f"only one class, {listed(labels.names)}" if labels.names else "no label beside a text"
+        edited = settings.rename or settings.drop
+        remedy = (
+            "Merge or drop fewer classes"
+            if edited
+            else "Choose other columns, or add documents of another class"
+        )
+        raise TextFSError(
+            f"Column {quoted(column)} has {found}, and at least two classes are needed. {remedy}."
+        )
+
+
+def _fingerprint(texts: pa.LargeStringArray, labels: Labels) -> str:
+    """Saved results carry this, so the same documents must give the same value in every release."""
+    data, offsets = text_bytes(texts)
+    digest = hashlib.sha256(json.dumps([len(texts), labels.names]).encode())
+    for part in (labels.codes.astype("<i4"), np.diff(offsets).astype("<i8"), data[offsets[0] : offsets[-1]]):
+        digest.update(part.data)
+    return digest.hexdigest()
 
 
 def build_corpus(source: Source, settings: ReadSettings, progress: Progress, *, ask: bool = False) -> Corpus:
-    """With `ask`, refuse rather than guess where several columns could be the label."""
-    label = settings.label or source.label
-    if label is None:
-        raise TextFSError(f"No column of {source.name} looks like labels. Choose the label column.")
-    label = _column(source, label)
-    texts = source_texts(source, settings.text)
-    cells = source.table[label].combine_chunks()
-    classes = tuple(sorted(cells.unique().to_pylist()))
-    if len(classes) < 2:
-        raise TextFSError(f"Column “{label}” has only one class. Choose a column with two or more.")
-    labels = pc.index_in(cells, pa.array(classes, pa.large_string())).to_numpy()
-    fingerprint = hashlib.sha256(b"".join([texts.buffers()[2], labels.tobytes()])).hexdigest()
-    columns = tuple(_column(source, name) for name in settings.text or source.text)
-    groups = group_texts(texts, progress)
-    rows = np.arange(len(texts))
-    return Corpus(source, columns, label, texts, labels, classes, groups, rows, source.skipped, fingerprint)
+    """With `ask`, as on the command line, refuse to guess where several columns could be the label."""
+    progress.report("Finding classes and repeats")
+    if not source.table.num_rows:
+        raise TextFSError(
+            f"{source.name} has no rows of data. Choose a file with a text and a label on each row."
+        )
+    label = find_column(source, settings.label) if settings.label else None
+    text = _text_columns(source, settings.text, label)
+    label = label or _label_column(source, text, ask)
+    if label in text:
+        raise TextFSError(
+            f"Column {quoted(label)} cannot be both text and label. Choose another for one of them."
+        )
+    texts = source_texts(source, text)
+    labels = edit_labels(read_labels(source.table[label], label), settings, label)
+
+    no_text = is_blank(texts)
+    reasons = {
+        "no text": no_text,
+        "no label": ~no_text & (labels.codes == NO_LABEL),
+        "class dropped": ~no_text & (labels.codes == DROPPED),
+    }
+    left_out = [skipped_rows(source.rows[rows], reason) for reason, rows in reasons.items()]
+    skipped = pa.concat_tables([source.skipped, *left_out]).sort_by("row")
+    kept = np.flatnonzero(~no_text & (labels.codes >= 0))
+    if len(kept) < len(texts):
+        texts, labels = texts.take(kept), Labels(labels.names, labels.codes[kept])
+        labels = labels.recoded(
+            name if size else None for name, size in zip(labels.names, labels.sizes(), strict=True)
+        )
+    _check_classes(labels, label, settings)
+
+    groups, fingerprint = group_texts(texts, progress), _fingerprint(texts, labels)
+    return Corpus(source, text, label, texts, labels.codes, labels.names, groups, kept, skipped, fingerprint)
 
 
 def load_corpus(path: Path, settings: ReadSettings, progress: Progress, *, ask: bool = False) -> Corpus:

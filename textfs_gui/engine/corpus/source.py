@@ -9,6 +9,8 @@ from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.corpus.formats import Format
 from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
 
+_SEPARATOR_WORDS = {",": "commas", ";": "semicolons", "tab": "tabs", "none": "one column"}
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -24,24 +26,43 @@ class Layout:
 
     def describe(self) -> str:
         """One line, to show above a preview."""
-        return self.format.label
+        parts = [self.format.label]
+        if self.sheet is not None:
+            parts.append(f"sheet “{self.sheet}”")
+        if self.encoding is not None:
+            parts.append(self.encoding)
+        if self.separator is not None:
+            parts.append(_SEPARATOR_WORDS.get(self.separator, f"separated by “{self.separator}”"))
+        if self.quoting is not None:
+            parts.append("no quoting" if self.quoting is Quoting.NONE else self.quoting.label.lower())
+        if self.header_row is not None:
+            parts.append(f"header in row {self.header_row}" if self.header_row else "no header")
+        return " · ".join(parts)
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
-    """Every column of `table` is large_string without nulls, and has a name of its own.
+class Reading:
+    """What a reader returns.
 
-    `rows` holds the number that each row has in the file, from 1. `skipped` (row, reason) lists what
-    could not be read. `text` and `label` are guesses, empty where no column fits; `label_choices` holds
-    every column that could as well be the label, best first.
+    Every column of `table` is large_string without nulls, and has a name of its own. `rows` holds the
+    number that each row has in the file, from 1. `skipped` (row, reason) lists what could not be read.
     """
 
-    path: Path
-    settings: ReadSettings
     layout: Layout
     table: pa.Table
     rows: Ints
     skipped: pa.Table
+
+
+@dataclass(frozen=True, eq=False)
+class Source(Reading):
+    """A reading with its guesses, which are empty where no column fits.
+
+    `label_choices` holds every column that could as well be the label, best first.
+    """
+
+    path: Path
+    settings: ReadSettings
     text: tuple[str, ...]
     label_choices: tuple[str, ...]
 

@@ -1,0 +1,137 @@
+"""Which column holds the texts, and which the labels."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textfs_gui.engine.corpus.limits import MAX_CLASSES
+from textfs_gui.engine.corpus.names import Role, plain_role, role
+
+_SAMPLE_ROWS = 1_000
+_CELL_START = 120
+
+NUMBER = r"[-+−]?[$€£]?\d[\d.,]*(?:e[-+]?\d+)?%?"
+DATE = (
+    r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:[ t].{0,25})?|.{0,22}\d\d?:\d\d(?::\d\d)?[^a-z]*(?:[a-z]{1,4}[^a-z]*)?"
+)
+# Addresses, paths and identifiers: one run of ASCII, with a digit or a mark that words do not have.
+_CODE = r"[!-~]*[\d/@_\\][!-~]*"
+_MISSING = {"", "na", "n/a", "nan", "null", "none"}
+SPLIT_NAMES = {"train", "training", "test", "testing", "dev", "val", "valid", "validation", "eval"}
+
+
+@dataclass(frozen=True)
+class _Profile:
+    """A column's sampled cells, cut short and in lower case. Shares are of the filled cells."""
+
+    name: str
+    cells: list[str]
+    counts: Counter[str]
+    length: float
+    words: float
+    dates: float
+
+    @property
+    def filled(self) -> float:
+        return self.counts.total() / max(len(self.cells), 1)
+
+    @property
+    def variety(self) -> float:
+        return len(self.counts) / max(self.counts.total(), 1)
+
+
+def sample_rows(table: pa.Table) -> pa.Table:
+    """Rows from all over a table, since files are often sorted by class. A fixed stride would miss cycles."""
+    if table.num_rows <= _SAMPLE_ROWS:
+        return table
+    places = np.sort(np.random.default_rng(0).choice(table.num_rows, _SAMPLE_ROWS, replace=False))
+    # Taking from a whole table would first copy its chunks into one.
+    parts, start = [], 0
+    for batch in table.to_batches():
+        low, high = np.searchsorted(places, [start, start + batch.num_rows])
+        parts.append(batch.take(places[low:high] - start))
+        start += batch.num_rows
+    return pa.Table.from_batches(parts)
+
+
+def cell_starts(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_slice_codeunits(column, 0, _CELL_START)))
+
+
+def share_matching(cells: pa.ChunkedArray, pattern: str) -> float:
+    """The share of the filled cells that match as a whole."""
+    filled = cells.filter(pc.not_equal(cells, ""))
+    return pc.mean(pc.match_substring_regex(filled, f"^(?:{pattern})$")).as_py() or 0.0
+
+
+def _profile(name: str, column: pa.ChunkedArray) -> _Profile:
+    starts = cell_starts(column)
+    cells = starts.to_pylist()
+    counts = Counter(filter(None, cells))
+    length = (pc.sum(pc.binary_length(column)).as_py() or 0) / max(counts.total(), 1)
+    words = 1 - share_matching(starts, f"{NUMBER}|{DATE}|{_CODE}|[^\\pL]+")
+    return _Profile(name, cells, counts, length, words, share_matching(starts, DATE))
+
+
+def _text_score(column: _Profile) -> float:
+    weight = {Role.TEXT: 3.0, Role.HEADING: 1.0, None: 1.0}.get(role(column.name), 0.2)
+    if named_text := plain_role(column.name) is Role.TEXT:
+        weight *= 2
+    if not column.counts or not (column.words or named_text):
+        return 0.0
+    return float(weight * max(column.words, 0.1) * column.filled * column.length**0.75 * column.variety**0.5)
+
+
+def _label_rank(column: _Profile) -> int | None:
+    """0: named as the label. 1: named like one. 2: looks like one. 3: might be. 4: has one value."""
+    named = role(column.name)
+    if plain_role(column.name) is Role.LABEL and set(column.counts) - _MISSING:
+        return 0
+    if not column.counts or column.dates > 0.5 or column.length > _CELL_START:
+        return None
+    is_named = named in (Role.LABEL, Role.CATEGORY)
+    repeats = column.variety <= (0.9 if is_named else 0.6) or column.counts.total() <= 6
+    if not repeats or len(column.counts) > MAX_CLASSES:
+        return None
+    if len(column.counts) == 1:
+        return 4
+    fractions = sum(bool(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", value)) for value in column.counts)
+    if column.filled < 0.5 or fractions > 10 or set(column.counts) <= SPLIT_NAMES:
+        return 3
+    if is_named:
+        return 1
+    many_numbers = len(column.counts) > 20 and not column.words
+    return 3 if named is not None or many_numbers or len(column.counts) > 200 else 2
+
+
+def _same_classes(one: _Profile, other: _Profile) -> bool:
+    """Whether two columns group the rows alike, as a code and its name do."""
+    return len(set(zip(one.cells, other.cells, strict=True))) == len(set(one.cells)) == len(set(other.cells))
+
+
+def _label_choices(columns: list[_Profile]) -> tuple[str, ...]:
+    ranked = [(rank, column) for column in columns if (rank := _label_rank(column)) is not None]
+    ranked.sort(key=lambda pair: (pair[0], -round(pair[1].filled, 1), len(pair[1].counts), -pair[1].words))
+    if not ranked:
+        return ()
+    # A name like "category" is a hint, but does not rule out a column that looks as good.
+    worst = 2 if ranked[0][0] == 1 else ranked[0][0]
+    choices: list[_Profile] = []
+    for rank, column in ranked:
+        if rank <= worst and not any(_same_classes(column, chosen) for chosen in choices[:10]):
+            choices.append(column)
+    return tuple(column.name for column in choices)
+
+
+def guess_columns(table: pa.Table, text: tuple[str, ...] = ()) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the text column (unless given) and the columns that could be the label, best first."""
+    sample = sample_rows(table)
+    columns = [_profile(name, sample[name]) for name in sample.column_names]
+    best = max(columns, key=_text_score, default=None)
+    if not text and best is not None and _text_score(best) > 0:
+        text = (best.name,)
+    return text, _label_choices([column for column in columns if column.name not in text])

@@ -1,0 +1,82 @@
+"""From the cells of a label column to classes."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.corpus.cells import fold
+from textfs_gui.engine.corpus.limits import MAX_CLASSES
+from textfs_gui.engine.corpus.problems import listed, quoted
+from textfs_gui.engine.corpus.settings import ReadSettings
+
+NO_LABEL = -1
+DROPPED = -2
+
+# Beyond this many spellings, a column is refused before they are compared one by one.
+_MAX_SPELLINGS = 10 * MAX_CLASSES
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """`codes` index the sorted `names`, or are NO_LABEL or DROPPED."""
+
+    names: tuple[str, ...]
+    codes: Ints
+
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.names))
+
+    def recoded(self, names: Iterable[str | None]) -> "Labels":
+        """Give each class a new name. Equal names merge, and None drops the class."""
+        new = list(names)
+        kept = sorted({name for name in new if name is not None})
+        code_of = {name: code for code, name in enumerate(kept)}
+        codes = [DROPPED if name is None else code_of[name] for name in new]
+        # The two negative codes index from the end, and so stay what they are.
+        return Labels(tuple(kept), np.array([*codes, DROPPED, NO_LABEL], dtype=np.int32)[self.codes])
+
+
+def too_many_classes(column: str) -> TextFSError:
+    return TextFSError(
+        f"Column {quoted(column)} has more than {MAX_CLASSES:,} labels, the most that TextFS takes. "
+        "Choose another label column, or merge classes."
+    )
+
+
+def read_labels(cells: pa.ChunkedArray, column: str) -> Labels:
+    """Labels that differ only in case or outer spaces are one class, named by its commonest spelling."""
+    encoded = cells.combine_chunks().dictionary_encode()
+    if len(encoded.dictionary) > _MAX_SPELLINGS:
+        raise too_many_classes(column)
+    written = [unicodedata.normalize("NFC", label.strip()) for label in encoded.dictionary.to_pylist()]
+    codes = encoded.indices.to_numpy()
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for label, count in zip(written, np.bincount(codes).tolist(), strict=True):
+        spellings[fold(label)][label] += count
+    name_of = {
+        key: max(counts, key=lambda label: (counts[label], label)) for key, counts in spellings.items()
+    }
+    labels = Labels(tuple(written), codes).recoded(name_of[fold(label)] or None for label in written)
+    return Labels(labels.names, np.maximum(labels.codes, NO_LABEL))
+
+
+def edit_labels(labels: Labels, settings: ReadSettings, column: str) -> Labels:
+    """Rename, merge and drop classes."""
+    name_of: dict[str, str | None] = {fold(name): name for name in labels.names}
+    for label in (*settings.drop, *(old for old, _ in settings.rename)):
+        if fold(label) not in name_of:
+            raise TextFSError(
+                f"Column {quoted(column)} has no label {quoted(label)} to rename or drop. "
+                f"Choose from {listed(labels.names)}."
+            )
+    name_of |= {fold(old): new.strip() for old, new in settings.rename if new.strip()}
+    name_of |= {fold(label): None for label in settings.drop}
+    # A new name that differs from another only in case joins it, in the user's spelling.
+    spelling = {fold(new): new.strip() for _, new in settings.rename}
+    return labels.recoded(name and spelling.get(fold(name), name) for name in name_of.values())

@@ -1,0 +1,70 @@
+"""What a column's name says about its content."""
+
+import re
+from enum import Enum, auto
+
+from textfs_gui.engine.corpus.cells import fold
+
+
+class Role(Enum):
+    TEXT = auto()
+    HEADING = auto()
+    LABEL = auto()
+    CATEGORY = auto()
+    OTHER = auto()
+
+
+_WORDS = {
+    Role.TEXT: """text body content message msg review comment tweet sentence document doc description post
+        article abstract question query utterance feedback narrative phrase sms statement verbatim transcript
+        complaint response answer note texte texto testo tekst nachricht kommentar inhalt commentaire contenu
+        mensaje comentario messaggio текст отзыв
+        文本 内容 评论 正文 テキスト 本文 텍스트""",
+    Role.HEADING: "title subject headline summary titel betreff titre objet título asunto 标题",
+    Role.LABEL: """label class classes target y gold klasse classe clase etiqueta étiquette
+        метка класс 标签 ラベル""",
+    Role.CATEGORY: """category categories cat sentiment polarity topic intent emotion tag type genre rating
+        star score spam stance theme outcome classification kategorie catégorie categoría categoria
+        категория 类别 分类""",
+    Role.OTHER: """id uid uuid guid idx index unnamed key date time timestamp datetime created updated year
+        month day user username author annotator reviewer url link path file filename split fold count
+        length len confidence timezone lang language version""",
+}
+_ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
+
+
+def _role(word: str) -> Role | None:
+    return _ROLES.get(word) or _ROLES.get(word.removesuffix("s"))
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:80])))
+
+
+def plain_role(name: str) -> Role | None:
+    """The role of a name that is a known word and nothing else."""
+    return _role(fold(name[:80]))
+
+
+def role(name: str) -> Role | None:
+    """The last known word decides: “review_id” is no text, and “user_review” is.
+
+    Next to a word for labels, “id” and “text” only say how they are written, as in “label_text”.
+    """
+    words = _words(name)
+    if len(words) > 4:
+        return None
+    roles = [found for word in words if (found := _role(word))]
+    if len(roles) == 2 and roles[0] in (Role.LABEL, Role.CATEGORY) and words[-1] in ("id", "index", "text"):
+        return Role.CATEGORY
+    return roles[-1] if roles else None
+
+
+def names_columns(cells: list[str]) -> bool:
+    """Whether a row is plainly a header: it has no sentence, and names a text or two other things."""
+    roles = [role(cell) for cell in cells]
+    if any(len(cell) > 200 for cell in cells):
+        return False
+    plain_text = any(plain_role(cell) is Role.TEXT for cell in cells)
+    short = all(len(cell.split()) <= 3 and len(cell) <= 30 for cell in cells)
+    return (plain_text and short) or len(set(roles) - {None}) >= 2

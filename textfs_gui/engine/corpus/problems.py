@@ -1,0 +1,35 @@
+"""Messages that several readers give."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from textfs_gui.engine.core.errors import TextFSError
+
+
+def empty(name: str) -> TextFSError:
+    return TextFSError(f"{name} is empty. Choose a file with a text and a label on each row.")
+
+
+def damaged(name: str) -> TextFSError:
+    return TextFSError(f"{name} is truncated or damaged. Download or export it again.")
+
+
+def locked(name: str) -> TextFSError:
+    return TextFSError(f"{name} is password-protected. Save a copy without the password, and open that.")
+
+
+def binary(name: str) -> TextFSError:
+    return TextFSError(
+        f"{name} is a binary file of a kind that TextFS does not read. Export the data as CSV, Excel or JSON."
+    )
+
+
+def quoted(name: str) -> str:
+    """A name or a label from a user's file, fit for a one-line message."""
+    line = " ".join(name.split())
+    return f"“{line}”" if len(line) <= 60 else f"“{line[:59]}…”"
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    shown = [quoted(name) for name in islice(names, most + 1)]
+    return ", ".join(shown[:most] + ["…"] * (len(shown) > most))

@@ -1,0 +1,165 @@
+"""CSV, TSV and other delimited text."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus import problems
+from textfs_gui.engine.corpus.cells import TEXT, fold, skipped_rows, text_grid
+from textfs_gui.engine.corpus.formats import DELIMITED
+from textfs_gui.engine.corpus.guessing import guess_columns
+from textfs_gui.engine.corpus.header import table_from_grid
+from textfs_gui.engine.corpus.limits import check_shape
+from textfs_gui.engine.corpus.readers.dialect import (
+    UNIT_SEPARATOR,
+    find_separator,
+    split_rows,
+    table_width,
+    top_rows,
+)
+from textfs_gui.engine.corpus.readers.quotes import settle_quotes
+from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
+from textfs_gui.engine.corpus.source import Layout, Reading
+
+Rows = dict[int, list[str]]
+
+_SEPARATOR_NAMES = {
+    "tab": "\t",
+    "none": UNIT_SEPARATOR,
+    "\\t": "\t",
+    "comma": ",",
+    "semicolon": ";",
+    "space": " ",
+}
+_QUOTES = {Quoting.DOUBLE: '"', Quoting.BACKSLASH: '"', Quoting.SINGLE: "'", Quoting.NONE: None}
+
+
+def _parse(
+    name: str,
+    data: bytes,
+    separator: str,
+    quote: str | None,
+    width: int,
+    progress: Progress,
+    block: int = 1 << 21,
+) -> tuple[pa.Table, Ints, Rows]:
+    """Return the rows of the usual width, their numbers, and the cells of the other rows by number."""
+    ragged: Rows = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        ragged[row.number] = next(split_rows(row.text, separator, quote))
+        return "skip"
+
+    names = [str(index) for index in range(width)]
+    batches, count = [], 0
+    try:
+        with pyarrow.csv.open_csv(
+            pa.BufferReader(data),
+            # Only on one thread does Arrow number the rows.
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=block, column_names=names),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                quote_char=quote or False,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, TEXT)),
+        ) as reader:
+            for batch in reader:
+                batches.append(batch)
+                count += batch.num_rows
+                check_shape(name, count + len(ragged), width)
+                progress.report(f"Reading {name}", len(batches) - 1, len(data) // block + 1)
+    except pa.ArrowInvalid:
+        if block > len(data):
+            raise problems.damaged(name) from None
+        return _parse(
+            name, data, separator, quote, width, progress, block * 8
+        )  # a row was longer than a block
+    numbers = np.delete(np.arange(count + len(ragged)) + 1, np.fromiter(ragged, np.int64) - 1)
+    return pa.Table.from_batches(batches, reader.schema), numbers, ragged
+
+
+def _with_rows(table: pa.Table, numbers: Ints, extra: Rows) -> tuple[pa.Table, Ints]:
+    """Put rows that were set aside back in their places."""
+    if not extra:
+        return table, numbers
+    added = text_grid(list(extra.values()), table.num_columns).rename_columns(table.column_names)
+    numbers = np.append(numbers, list(extra))
+    order = np.argsort(numbers, kind="stable")
+    return pa.concat_tables([table, added]).take(order), numbers[order]
+
+
+def _with_long_rows(reading: Reading, long_rows: Rows, separator: str, width: int) -> Reading:
+    """Rejoin texts that an unquoted separator cut up, where that leaves a label which other rows have."""
+    table = reading.table
+    text, labels = guess_columns(table)
+    mended: Rows = {}
+    if text and table.num_columns == width:
+        start = table.column_names.index(text[0])
+        known = {fold(cell) for cell in table[labels[0]].unique().to_pylist()} if labels else None
+        place = table.column_names.index(labels[0]) if labels else 0
+        # Where most texts are cut up, the few whole rows may not show every class.
+        trusted = len(long_rows) > table.num_rows
+        for number, cells in long_rows.items():
+            end = start + len(cells) - width + 1
+            row = [*cells[:start], separator.join(cells[start:end]), *cells[end:]]
+            if known is None or trusted or fold(row[place]) in known:
+                mended[number] = row
+    unread = skipped_rows([number for number in long_rows if number not in mended], "more cells than columns")
+    table, rows = _with_rows(table, reading.rows, mended)
+    return replace(reading, table=table, rows=rows, skipped=pa.concat_tables([reading.skipped, unread]))
+
+
+def _settle_separator(data: bytes, asked: str | None) -> tuple[bytes, str, str]:
+    """Return the text, the character that separates its cells, and the separator as the user knows it."""
+    if hint := re.match(rb'(?i)"?sep=([^\r\n"])"?[,;\t]*(?=[\r\n])', data):  # a line that Excel heeds
+        data, asked = data[hint.end() :], asked or hint[1].decode()
+    separator = _SEPARATOR_NAMES.get(asked.lower(), asked) if asked else find_separator(data)
+    if any(mark in separator for mark in "\r\n\"'\0"):
+        raise TextFSError("A quote or a line end cannot be the separator. Choose another, or leave it unset.")
+    shown = {"\t": "tab", UNIT_SEPARATOR: "none"}.get(separator, separator)
+    if len(separator.encode()) > 1:
+        return data.replace(separator.encode(), UNIT_SEPARATOR.encode()), UNIT_SEPARATOR, shown
+    return data, separator, shown
+
+
+def _with_index_name(data: bytes, top: list[list[str]], separator: str) -> bytes:
+    """R leaves the column of row names out of the header; give it an empty name."""
+    header, *body = top or [[]]
+    numbered = all(len(row) == len(header) + 1 and row[0].isdecimal() and row[-1] for row in body if row)
+    if len(header) > 1 and len(body) > 1 and numbered and not header[0].isdecimal():
+        return separator.encode() + data
+    return data
+
+
+def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
+    data, separator, shown = _settle_separator(data, settings.separator)
+    top = top_rows(data, separator)
+    data, quoting = settle_quotes(
+        name, data, separator, table_width(top, settings.header_row), settings.quoting
+    )
+    quote = _QUOTES[quoting]
+    top = top_rows(data, separator, quote)
+    width = table_width(top, settings.header_row)
+    check_shape(name, 1, width)
+    grid, numbers, ragged = _parse(
+        name, _with_index_name(data, top, separator), separator, quote, width, progress
+    )
+    long_rows = {number: cells for number, cells in ragged.items() if "".join(cells[width:]).strip()}
+    fitting = {number: cells[:width] for number, cells in ragged.items() if number not in long_rows}
+    layout = Layout(DELIMITED, separator=shown, quoting=quoting)
+    reading = table_from_grid(name, *_with_rows(grid, numbers, fitting), layout, settings.header_row)
+    long_rows = {
+        number: cells for number, cells in long_rows.items() if number > (reading.layout.header_row or 0)
+    }
+    if not long_rows:
+        return reading
+    return _with_long_rows(reading, long_rows, _SEPARATOR_NAMES.get(shown, shown), width)

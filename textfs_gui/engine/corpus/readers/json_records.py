@@ -1,0 +1,174 @@
+"""JSON and JSON Lines, in the shapes in which programs export tables."""
+
+import io
+import json
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus import problems
+from textfs_gui.engine.corpus.cells import (
+    BATCH_ROWS,
+    distinct_names,
+    fold,
+    skipped_rows,
+    text_column,
+    text_grid,
+)
+from textfs_gui.engine.corpus.formats import JSON
+from textfs_gui.engine.corpus.header import table_from_grid
+from textfs_gui.engine.corpus.limits import check_shape
+from textfs_gui.engine.corpus.names import Role, role
+from textfs_gui.engine.corpus.settings import ReadSettings
+from textfs_gui.engine.corpus.source import Layout, Reading
+
+_GAP = re.compile(r"\s*")
+
+
+def _decoder(progress: Progress) -> json.JSONDecoder:
+    def checked(record: dict[str, Any]) -> dict[str, Any]:
+        progress.check()  # calling back into Python also gives the window its turn
+        return record
+
+    # Numbers stay as typed.
+    return json.JSONDecoder(
+        object_hook=checked, parse_int=str, parse_float=str, parse_constant=lambda _: "", strict=False
+    )
+
+
+def _is_json_lines(data: bytes) -> bool:
+    top = list(islice(filter(None, map(bytes.strip, io.BytesIO(data))), 5))
+    whole = [line[:1] + line[-1:] in (b"{}", b"[]") for line in top]
+    return len(top) > 1 and (whole[0] or (top[0].startswith(b'{"') and all(whole[1:])))
+
+
+def _line_records(name: str, data: bytes, decoder: json.JSONDecoder) -> dict[int, Any]:
+    """Each line's value by line number; None where it is not JSON."""
+    records: dict[int, Any] = {}
+    for number, line in enumerate(io.BytesIO(data), 1):
+        if not line.isspace():
+            check_shape(name, len(records) + 1)
+            try:
+                records[number] = decoder.decode(line.decode())
+            except json.JSONDecodeError:
+                if not line.endswith(b"\n"):
+                    raise problems.damaged(name) from None
+                records[number] = None
+    return records
+
+
+def _whole_value(name: str, text: str, decoder: json.JSONDecoder) -> Any:
+    """The file's value, or a list of them where several follow each other."""
+    values, place = [], 0
+    try:
+        while (gap := _GAP.match(text, place)) and gap.end() < len(text):
+            value, place = decoder.raw_decode(text, gap.end())
+            values.append(value)
+    except json.JSONDecodeError as error:
+        if error.msg.startswith("Unterminated") or not re.search(r"[\]}]", text[error.pos :]):
+            raise problems.damaged(name) from None
+        raise TextFSError(
+            f"{name} is not valid JSON at line {error.lineno}, character {error.colno}. "
+            "Correct it, or export it again."
+        ) from None
+    return values[0] if len(values) == 1 else values
+
+
+def _records(value: Any) -> list[Any]:
+    """Find the rows in a JSON value."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else []
+    parts = list(value.values())
+    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+        return [value["columns"], *value["data"]]
+    has_text = any(role(key) in (Role.TEXT, Role.HEADING) for key in islice(value, 50))
+    if parts and all(isinstance(part, dict) for part in parts):
+        if all(key.isdecimal() for key in islice(parts[0], 50)):  # a column by row number, as pandas writes
+            return [{key: part.get(row) for key, part in value.items()} for row in parts[0]]
+        if not any(
+            isinstance(cell, list) and dict in map(type, cell[:1]) for part in parts for cell in part.values()
+        ):
+            return parts
+    if parts and all(
+        isinstance(part, list) and all(isinstance(cell, str) for cell in part[:1]) for part in parts
+    ):
+        if has_text and len(set(map(len, parts))) == 1:
+            return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
+        return [{"text": text, "label": label} for label, texts in value.items() for text in texts]
+    nested = {
+        key: rows
+        for key, part in value.items()
+        if (rows := _records(part)) and isinstance(rows[0], dict | list)
+    }
+    tables = [rows for rows in nested.values() if isinstance(rows[0], dict)]
+    if (
+        len(tables) == len(value) > 1 and len({tuple(rows[0]) for rows in tables}) == 1
+    ):  # as in train and test
+        return [{"group": key, "": row} for key, rows in nested.items() for row in rows]
+    longest = max(nested.values(), key=len, default=[])
+    return longest if len(longest) > 1 or (longest and not has_text) else [value]
+
+
+def _flatten(record: dict[str, Any], prefix: str, cells: dict[str, Any]) -> dict[str, Any]:
+    """Name nested values by their path, as in user.name."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            _flatten(value, f"{prefix}{key}." if key else prefix, cells)
+        else:
+            cells[prefix + key] = value
+    return cells
+
+
+def _record_table(name: str, records: list[dict[str, Any]], progress: Progress) -> pa.Table:
+    """Keys that differ only in case are one column."""
+    names: dict[str, str] = {}
+    parts = []
+    for start in range(0, len(records), BATCH_ROWS):
+        progress.report(f"Reading {name}", start, len(records))
+        batch = [_flatten(record, "", {}) for record in records[start : start + BATCH_ROWS]]
+        columns: dict[str, list[Any]] = {}
+        for key in dict.fromkeys(key for record in batch for key in record):
+            column = names.setdefault(fold(key), key)
+            check_shape(name, len(records), len(names))
+            earlier = columns.get(column, [""] * len(batch))
+            columns[column] = [record.get(key, cell) for record, cell in zip(batch, earlier, strict=True)]
+        parts.append(pa.table({column: text_column(cells) for column, cells in columns.items()}))
+    table = pa.concat_tables(parts, promote_options="default")
+    return pa.table([column.fill_null("") for column in table.columns], distinct_names(table.column_names))
+
+
+def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
+    decoder = _decoder(progress)
+    try:
+        if _is_json_lines(data):
+            found = _line_records(name, data, decoder)
+        else:
+            found = dict(enumerate(_records(_whole_value(name, data.decode(), decoder)), 1))
+    except RecursionError:
+        raise TextFSError(
+            f"{name} is nested too deeply to be a table. Export it as a list of records."
+        ) from None
+    kinds = Counter(type(value) for value in found.values() if value)
+    if not kinds:
+        raise problems.empty(name)
+    kind = kinds.most_common(1)[0][0]
+    rows = np.array([number for number, value in found.items() if value and type(value) is kind])
+    records = [value for value in found.values() if value and type(value) is kind]
+    others = [number for number, value in found.items() if not value or type(value) is not kind]
+    skipped = skipped_rows(others, "not a valid record")
+    if kind is list:
+        width = max(map(len, records))
+        check_shape(name, len(records), width)
+        reading = table_from_grid(name, text_grid(records, width), rows, Layout(JSON), settings.header_row)
+        return replace(reading, skipped=pa.concat_tables([reading.skipped, skipped]))
+    table = (
+        _record_table(name, records, progress) if kind is dict else pa.table({"text": text_column(records)})
+    )
+    return Reading(Layout(JSON), table, rows, skipped)

@@ -1,0 +1,101 @@
+"""E-mails, as subject and body alone: the other headers would give the label away."""
+
+import email
+import re
+from collections.abc import Iterator
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+from html.parser import HTMLParser
+
+from textfs_gui.engine.corpus.decoding import to_utf8
+
+_HEADERS = re.compile(rb"(?:\xef\xbb\xbf)?(?:From .*\n)?((?:[A-Za-z][\w.-]*:.*\n(?:[ \t].*\n)*)+)")
+_ENVELOPE = re.compile(rb"^From .*\d\d:\d\d.*\n(?=[\w-]+:)|^From \S*\s*?\n(?=[\w-]+:)", re.MULTILINE)
+
+
+def is_mail(data: bytes) -> bool:
+    block = _HEADERS.match(data[: 1 << 16])
+    names = set(re.findall(rb"(?m)^([\w-]+):", block[1].lower())) if block else set()
+    known = {
+        b"from",
+        b"to",
+        b"subject",
+        b"date",
+        b"message-id",
+        b"received",
+        b"mime-version",
+        b"content-type",
+    }
+    return len(names & known) >= (1 if data.startswith(b"From ") else 2)
+
+
+class _VisibleText(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+        self._hidden = False
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self._hidden = tag in ("script", "style", "title")
+        self._separate(tag)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._hidden = False
+        self._separate(tag)
+
+    def handle_data(self, data: str) -> None:
+        if not self._hidden:
+            self.pieces.append(data)
+
+    def _separate(self, tag: str) -> None:
+        if tag not in ("b", "i", "u", "em", "strong", "span", "font"):
+            self.pieces.append(" ")
+
+
+def _decode(data: bytes, declared: str | None, encoding: str | None) -> str:
+    try:
+        return data.decode(declared or "utf-8")
+    except (LookupError, ValueError):  # mailers often declare no charset, or a wrong one
+        decoded = to_utf8(data, encoding)
+        return decoded[0].decode() if decoded else ""
+
+
+def _subject(message: Message, encoding: str | None) -> str:
+    try:
+        parts = decode_header(message.get("subject", ""))
+    except HeaderParseError:
+        return str(message["subject"])
+    words = (part if isinstance(part, str) else _decode(part, charset, encoding) for part, charset in parts)
+    return " ".join("".join(words).split())
+
+
+def _body(part: Message, encoding: str | None) -> str:
+    if part.get_content_disposition() == "attachment":
+        return ""
+    if part.is_multipart():
+        children = [child for child in part.get_payload() if isinstance(child, Message)]
+        if part.get_content_subtype() != "alternative":
+            return "\n".join(filter(None, (_body(child, encoding) for child in children)))
+        children.sort(key=lambda child: child.get_content_type() != "text/plain")
+        return next(filter(None, (_body(child, encoding) for child in children)), "")
+    content = part.get_payload(decode=True)
+    if part.get_content_maintype() not in ("text", "multipart") or not isinstance(content, bytes):
+        return ""
+    text = _decode(content, part.get_content_charset(), encoding)
+    if part.get_content_subtype() != "html":
+        return text.strip()
+    parser = _VisibleText()
+    parser.feed(text.replace("<![", "<!-"))  # Outlook's conditional sections make the parser raise
+    parser.close()
+    return " ".join("".join(parser.pieces).split())
+
+
+def mail_texts(data: bytes, encoding: str | None) -> Iterator[str]:
+    """The text of one e-mail, or of each in an mbox."""
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    envelopes = _ENVELOPE.finditer(data) if data.startswith(b"From ") else ()
+    starts = [0, *(envelope.start() for envelope in envelopes if envelope.start())]
+    for start, end in zip(starts, [*starts[1:], len(data)], strict=True):
+        message = email.message_from_bytes(data[start:end])
+        yield f"{_subject(message, encoding)}\n{_body(message, encoding)}".strip()

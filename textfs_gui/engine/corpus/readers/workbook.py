@@ -1,0 +1,84 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import python_calamine as calamine
+
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus import problems
+from textfs_gui.engine.corpus.archives import open_zip
+from textfs_gui.engine.corpus.cells import BATCH_ROWS, fold, text_grid
+from textfs_gui.engine.corpus.formats import WORKBOOK
+from textfs_gui.engine.corpus.header import table_from_grid
+from textfs_gui.engine.corpus.limits import check_shape
+from textfs_gui.engine.corpus.settings import ReadSettings
+from textfs_gui.engine.corpus.source import Layout, Reading
+
+
+def _refusal(name: str, data: bytes) -> TextFSError:
+    """Why a file did not open. Word and Outlook files come in the same containers as workbooks."""
+    if data.startswith(b"PK"):
+        entries = open_zip(name, data).namelist()
+        is_workbook = any(entry.startswith("xl/") or entry == "content.xml" for entry in entries)
+    elif "EncryptedPackage".encode("utf-16-le") in data:
+        return problems.locked(name)
+    else:
+        is_workbook = name.lower().endswith(WORKBOOK.suffixes)
+    return problems.damaged(name) if is_workbook else problems.binary(name)
+
+
+def _amount_of_text(sheet: calamine.CalamineSheet) -> float:
+    """Estimated from the top rows. Rows count for more than their length, so that notes lose to data."""
+    top = [row for row in sheet.to_python(nrows=200) if any(row)]
+    letters = sum(min(len(cell), 100) for row in top for cell in row if isinstance(cell, str))
+    return letters * max(sheet.height / 200, 1) * min(sheet.width, 2)
+
+
+def _choose_sheet(
+    name: str, workbook: calamine.CalamineWorkbook, wanted: str | None, progress: Progress
+) -> calamine.CalamineSheet:
+    """The sheet asked for, or else the visible one with the most text."""
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
+    if wanted is None:
+        sheets = [sheet for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible] or sheets
+    elif not (sheets := [sheet for sheet in sheets if fold(sheet.name) == fold(wanted)]):
+        raise TextFSError(
+            f"{name} has no sheet {problems.quoted(wanted)}. "
+            f"Choose from {problems.listed(workbook.sheet_names)}."
+        )
+    if not sheets:
+        raise problems.empty(name)
+
+    def load(title: str) -> calamine.CalamineSheet:
+        progress.report(f"Reading {name}")
+        return workbook.get_sheet_by_name(title, load_merged_cells=False)
+
+    return max((load(sheet.name) for sheet in sheets), key=_amount_of_text)
+
+
+def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
+    if data.startswith(b"PK"):
+        open_zip(name, data)  # refuses what would unpack to too much
+    try:
+        workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheet = _choose_sheet(name, workbook, settings.sheet, progress)
+    except calamine.PasswordError:
+        raise problems.locked(name) from None
+    except calamine.CalamineError:
+        raise _refusal(name, data) from None
+    if sheet.start is None:
+        raise problems.empty(
+            name if settings.sheet is None else f"Sheet {problems.quoted(sheet.name)} of {name}"
+        )
+    check_shape(name, sheet.height, sheet.width)
+    parts, rows = [], sheet.iter_rows()
+    while batch := list(islice(rows, BATCH_ROWS)):
+        parts.append(text_grid(batch, sheet.width))
+        progress.report(f"Reading {name}", (len(parts) - 1) * BATCH_ROWS, sheet.total_height + 1)
+    grid = pa.concat_tables(parts)
+    layout = Layout(WORKBOOK, tuple(workbook.sheet_names), sheet.name)
+    return table_from_grid(name, grid, np.arange(grid.num_rows) + 1, layout, settings.header_row)
