@@ -53,6 +53,11 @@ def vector_kernel(function: Function) -> Function:
     return _compile(function, fastmath={"reassoc", "contract", "nsz", "nnan", "ninf", "arcp"})
 
 
+def inner_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, so it can skip the reference counts that threads would fight over."""
+    return _compile(function, _nrt=False, fastmath={"reassoc", "contract", "nsz"})
+
+
 def thread_count() -> int:
     """The cores to use: all that this process may, unless TEXTFS_THREADS says otherwise."""
     asked = os.environ.get("TEXTFS_THREADS", "")

@@ -62,18 +62,31 @@ class SearchSettings(Scoring):
         if self.model is Model.BERNOULLI_NB and self.weighting is not Weighting.PRESENCE:
             raise ValueError("Bernoulli Naive Bayes sees only presence. Choose presence, or another model")
         if self.model is Model.SVM and self.metric is Metric.LOG_LOSS:
-            raise ValueError("A linear SVM gives no probabilities for log loss. Choose another metric or model")
+            raise ValueError(
+                "A linear SVM gives no probabilities for log loss. Choose another metric or model"
+            )
         return self
 
     @property
     def incremental(self) -> bool:
         """Whether the model can try every candidate at every step in next to no time."""
-        return self.model in (Model.BERNOULLI_NB, Model.MULTINOMIAL_NB) and self.weighting is not Weighting.TFIDF
+        additive = (
+            self.model in (Model.BERNOULLI_NB, Model.MULTINOMIAL_NB) and self.weighting is not Weighting.TFIDF
+        )
+        return additive and self.metric is not Metric.LOG_LOSS
+
+    def largest_size(self, candidates: int) -> int:
+        """The size to search for or, where it will be suggested, up to."""
+        return self.size or min(self.max_size, candidates)
+
+    @property
+    def suggests_size(self) -> bool:
+        return self.size is None
 
     def applies(self, name: str) -> bool:
         if name in ("top", "top_filter"):
             return self.candidates is Candidates.TOP
-        return self.size is None if name == "max_size" else super().applies(name)
+        return self.suggests_size if name == "max_size" else super().applies(name)
 
 
 class BestSubsetSettings(SearchSettings):
@@ -136,22 +149,55 @@ class RandomisedSettings(SearchSettings):
     generations: int = setting(100, "Generations", "How many rounds the search runs.", ge=1)
     population: int = setting(50, "Population", "How many subsets are scored in each round.", ge=2, le=10_000)
 
+    def largest_size(self, candidates: int) -> int:
+        if self.size_percent is None:
+            return super().largest_size(candidates)
+        return max(1, round(candidates * self.size_percent / 100))
+
+    @property
+    def suggests_size(self) -> bool:
+        return self.size is None and self.size_percent is None
+
     def applies(self, name: str) -> bool:
-        return super().applies(name) and not (name in ("size", "max_size") and self.size_percent is not None)
+        return self.size_percent is None if name == "size" else super().applies(name)
 
 
 class GeneticSettings(RandomisedSettings):
-    crossover: float = setting(0.9, "Crossover", "The chance that a child mixes two parents.", ge=0, le=1)
-    mutation: float = setting(0.1, "Mutation", "The chance that a child has terms swapped at random.", ge=0, le=1)
+    crossover: float = setting(
+        0.9, "Crossover", "The chance that a child mixes two parents.", advanced=True, ge=0, le=1
+    )
+    mutation: float = setting(
+        0.1,
+        "Mutation",
+        "The chance that a child has a few terms swapped; a child that merely copies another always has.",
+        advanced=True,
+        ge=0,
+        le=1,
+    )
 
 
 class AnnealingSettings(RandomisedSettings):
-    pass
+    generations: int = setting(500, "Steps", "How many times the search cools.", ge=1)
+    population: int = setting(
+        10, "Moves a step", "How many changes are tried at each temperature.", advanced=True, ge=2, le=10_000
+    )
+    cooling: float = setting(
+        0.99, "Cooling", "Each step multiplies the temperature by this.", advanced=True, gt=0, lt=1
+    )
 
 
 class SwarmSettings(RandomisedSettings):
-    pass
+    inertia: float = setting(
+        0.7, "Inertia", "How much of its earlier direction a particle keeps.", advanced=True, ge=0, le=1
+    )
 
 
 class AntSettings(RandomisedSettings):
-    pass
+    evaporation: float = setting(
+        0.1,
+        "Evaporation",
+        "The share of the pheromone that fades in each generation.",
+        advanced=True,
+        gt=0,
+        lt=1,
+    )

@@ -1,0 +1,15 @@
+"""Small random corpora in which a few terms tell the classes apart."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+
+def planted_counts(documents=240, terms=24, classes=3, seed=0):
+    """Return counts and labels. Classes differ in size, since exact ties would be settled by rounding."""
+    random = np.random.default_rng(seed)
+    shares = np.linspace(1, 2.3, classes)
+    labels = random.choice(classes, documents, p=shares / shares.sum())
+    rates = np.tile(0.7 / np.arange(1, terms + 1) ** 0.9, (classes, 1))
+    for term in range(1, terms, 2):
+        rates[term // 2 % classes, term] += 0.6
+    return csr_array(random.poisson(rates[labels]).astype(np.int32)), labels

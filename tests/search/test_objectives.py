@@ -1,0 +1,171 @@
+"""Every fast objective against scikit-learn on the same folds."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from planted import planted_counts
+from sklearn import metrics
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import PredefinedSplit, cross_val_score
+from sklearn.naive_bayes import BernoulliNB, MultinomialNB
+from sklearn.svm import LinearSVC
+from sklearn.utils.class_weight import compute_sample_weight
+
+from textfs_gui.engine.core.metrics import scorer_for
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.settings import ClassWeights, Metric, Model, Scoring, Weighting
+from textfs_gui.engine.core.split import assign_folds
+from textfs_gui.engine.objectives.base import Subsets
+from textfs_gui.engine.objectives.linear import LinearObjective
+from textfs_gui.engine.objectives.models import objective_for
+
+QUIET = Progress()
+VARIANTS = [
+    (model, weighting)
+    for model in Model
+    for weighting in Weighting
+    if model is not Model.BERNOULLI_NB or weighting is Weighting.PRESENCE
+]
+
+
+@pytest.fixture(autouse=True)
+def tight_solver(monkeypatch):
+    monkeypatch.setattr(LinearObjective, "tolerance", 1e-11)
+
+
+class Case:
+    def __init__(
+        self, model, metric, classes, weighting=Weighting.PRESENCE, weights=ClassWeights.NONE, folds=4
+    ):
+        self.counts, self.labels = planted_counts(classes=classes, seed=classes)
+        self.folds = assign_folds(self.labels, np.arange(len(self.labels)), folds, 0)
+        self.model, self.metric, self.weighting, self.weights = model, metric, weighting, weights
+        scorer = scorer_for(
+            Scoring(metric=metric, target_class="1"), list(map(str, range(classes))), self.labels
+        )
+        self.objective = objective_for(
+            self.counts, self.labels, self.folds, classes, scorer, model, weighting, weights
+        )
+
+    def fitted(self, values, labels):
+        sample_weight = compute_sample_weight("balanced", labels) ** self.weights.power
+        if self.model is Model.LOGISTIC:
+            return LogisticRegression(tol=1e-10, solver="newton-cholesky").fit(values, labels, sample_weight)
+        if self.model is Model.SVM:
+            return LinearSVC(tol=1e-10, dual=False).fit(values, labels, sample_weight)
+        prior = np.bincount(labels, sample_weight) / sample_weight.sum()
+        bayes = BernoulliNB if self.model is Model.BERNOULLI_NB else MultinomialNB
+        return bayes(class_prior=prior).fit(values, labels)
+
+    def measure(self, model, values, labels):
+        if self.metric is Metric.LOG_LOSS:
+            return -metrics.log_loss(labels, model.predict_proba(values))
+        if self.metric is Metric.ACCURACY:
+            return metrics.accuracy_score(labels, model.predict(values))
+        average, name = self.metric.split("-")
+        options = {"average": "macro", "labels": [1]} if average == "class" else {"average": average}
+        return getattr(metrics, f"{name}_score")(labels, model.predict(values), zero_division=0, **options)
+
+    def expected(self, subset):
+        scores = []
+        for train, test in PredefinedSplit(self.folds).split():
+            values = self.counts[:, subset].toarray().astype(float)
+            if self.weighting is Weighting.PRESENCE:
+                values = np.sign(values)
+            elif self.weighting is Weighting.TFIDF:
+                values = TfidfTransformer().fit(values[train]).transform(values).toarray()
+            scores.append(
+                self.measure(self.fitted(values[train], self.labels[train]), values[test], self.labels[test])
+            )
+        return scores
+
+    def check(self, tolerance):
+        subset = np.array([0, 1, 3, 8, 13])
+        position = self.objective.position(subset, QUIET)
+        assert position.folds == pytest.approx(self.expected(subset), abs=tolerance)
+        for terms in (np.array([2, 5, 20]), np.array([0, 3])):
+            neighbours = [np.setxor1d(subset, [term]) for term in terms]
+            expected = np.array([self.expected(neighbour) for neighbour in neighbours])
+            stepped = position.neighbours(terms, QUIET, with_loss=True)
+            whole = self.objective.subsets(Subsets.of(neighbours), QUIET, with_loss=True)
+            assert stepped.folds == pytest.approx(expected, abs=tolerance)
+            assert whole.folds == pytest.approx(expected, abs=tolerance)
+            assert stepped.loss == pytest.approx(whole.loss, abs=1e-4)
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.parametrize(("model", "weighting"), VARIANTS)
+def test_every_model_equals_scikit_learn(model, weighting, classes):
+    Case(model, Metric.MACRO_F1, classes, weighting).check(1e-9)
+
+
+@pytest.mark.parametrize("classes", [2, 14])
+@pytest.mark.parametrize(("model", "weighting"), [pair for pair in VARIANTS if pair[0] is not Model.SVM])
+def test_log_loss_equals_scikit_learn(model, weighting, classes):
+    Case(model, Metric.LOG_LOSS, classes, weighting).check(1e-4)
+
+
+@pytest.mark.parametrize("metric", [metric for metric in Metric if metric is not Metric.LOG_LOSS])
+def test_every_metric_equals_scikit_learn(metric):
+    Case(Model.BERNOULLI_NB, metric, 3).check(1e-12)
+
+
+@pytest.mark.parametrize("model", Model)
+def test_class_weights_and_more_folds_than_lanes(model):
+    Case(model, Metric.ACCURACY, 3, weights=ClassWeights.SQUARE_ROOT, folds=9).check(1e-9)
+
+
+@pytest.mark.parametrize("classes", [2, 14])
+@pytest.mark.parametrize(("metric", "name"), [(Metric.MACRO_F1, "f1_macro"), (Metric.ACCURACY, "accuracy")])
+def test_every_forward_step_equals_cross_val_score(classes, metric, name):
+    case = Case(Model.BERNOULLI_NB, metric, classes)
+    position = case.objective.position(np.empty(0, int), QUIET)
+    values, split = case.counts.toarray(), PredefinedSplit(case.folds)
+    for _ in range(3):
+        terms = np.setdiff1d(np.arange(12), position.subset)
+        scores = position.neighbours(terms, QUIET)
+        for term, folds in zip(terms, scores.folds, strict=True):
+            columns = [*position.subset, term]
+            expected = cross_val_score(BernoulliNB(), values[:, columns], case.labels, cv=split, scoring=name)
+            assert folds == pytest.approx(expected, abs=1e-12)
+        position = position.moved(terms[[scores.mean.argmax()]], QUIET)
+
+
+@given(
+    st.integers(0, 999),
+    st.integers(2, 15),
+    st.booleans(),
+    st.sets(st.integers(0, 23), min_size=1, max_size=23),
+)
+def test_bayes_scores_do_not_depend_on_the_path(seed, classes, multinomial, members):
+    counts, labels = planted_counts(documents=60, classes=classes, seed=seed)
+    model = (Model.MULTINOMIAL_NB, Weighting.COUNTS) if multinomial else (Model.BERNOULLI_NB,)
+    scorer = scorer_for(Scoring(), [], labels)
+    objective = objective_for(counts, labels, np.arange(60) % 3, classes, scorer, *model)
+    subset = np.array(sorted(members))
+    position = objective.position(subset, QUIET)
+    for terms in (subset, np.setdiff1d(np.arange(24), subset)):
+        whole = objective.subsets(Subsets.of([np.setxor1d(subset, [term]) for term in terms]), QUIET)
+        assert position.neighbours(terms, QUIET).folds == pytest.approx(whole.folds, abs=1e-14)
+
+
+@pytest.mark.parametrize(("model", "weighting"), VARIANTS)
+def test_a_leader_of_the_screening_is_about_as_good_as_the_best_move(model, weighting):
+    case = Case(model, Metric.MACRO_F1, 3, weighting)
+    subset = np.array([0, 1, 2, 3, 4, 6, 8])
+    position = case.objective.position(subset, QUIET)
+    for terms in (subset, np.setdiff1d(np.arange(24), subset)):
+        losses = position.neighbours(terms, QUIET, with_loss=True).loss
+        leaders = np.argsort(-position.promise(terms, QUIET))[:4]
+        assert losses[leaders].min() < losses.min() + 0.005
+
+
+@pytest.mark.parametrize("model", [Model.BERNOULLI_NB, Model.LOGISTIC])
+@pytest.mark.parametrize("classes", [2, 4])
+def test_out_of_fold_probabilities_give_the_fold_scores(model, classes):
+    case = Case(model, Metric.LOG_LOSS, classes)
+    position = case.objective.position(np.arange(6), QUIET)
+    own = position.log_probabilities()[np.arange(len(case.labels)), case.labels]
+    assert [own[case.folds == fold].mean() for fold in range(4)] == pytest.approx(position.folds, abs=1e-5)

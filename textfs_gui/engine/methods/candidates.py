@@ -1,0 +1,97 @@
+"""From training documents and settings to a search that is ready to start."""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+
+import numpy as np
+
+from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.metrics import scorer_for
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.split import assign_folds
+from textfs_gui.engine.filters.ranking import rank
+from textfs_gui.engine.filters.settings import Combine, Filter
+from textfs_gui.engine.methods.table import SEARCHES
+from textfs_gui.engine.objectives.base import StepwiseObjective
+from textfs_gui.engine.objectives.models import objective_for
+from textfs_gui.engine.search.base import Search
+from textfs_gui.engine.search.settings import (
+    BestSubsetSettings,
+    Candidates,
+    RandomisedSettings,
+    SearchSettings,
+)
+from textfs_gui.engine.search.space import FixedSize
+from textfs_gui.engine.terms.documents import Documents
+
+# The ranking that randomised searches start from and draw by.
+PRIOR = Filter.G2, Combine.TURNS
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """The candidates: `columns` in the order that breaks ties, and `ranked`, their places, most promising first."""
+
+    columns: Ints
+    ranked: Ints
+
+
+def field_for(
+    documents: Documents, settings: SearchSettings, earlier: Ints | None, progress: Progress
+) -> Field:
+    """`earlier` holds an earlier result's columns, with -1 for a term that this data lacks."""
+    columns = documents.vocabulary
+    if settings.candidates is Candidates.TOP:
+        top = rank(documents, settings.top_filter, Combine.MAX, progress=progress).columns[: settings.top]
+        columns = columns[np.isin(columns, top)]
+    elif settings.candidates is Candidates.RESULT:
+        if earlier is None:
+            raise TextFSError("No earlier result was given as the candidates. Choose one, or use all terms.")
+        columns = documents.within(1, 1.0)
+        columns = columns[np.isin(columns, earlier)]
+        if not len(columns):
+            raise TextFSError(
+                "None of the earlier result's terms occurs in the training documents. Choose another."
+            )
+    place_of = np.empty(documents.counts.shape[1], np.int64)
+    place_of[columns] = np.arange(len(columns))
+    return Field(columns, place_of[rank(documents, *PRIOR, columns, progress).columns])
+
+
+def check_size(settings: SearchSettings, candidates: int) -> None:
+    if settings.largest_size(candidates) > candidates and not isinstance(settings, BestSubsetSettings):
+        raise TextFSError(
+            f"{settings.size:,} terms were asked for, but there are only {candidates:,} candidates. "
+            "Ask for fewer, or allow more candidates."
+        )
+
+
+def folds_of(documents: Documents, settings: SearchSettings) -> Ints:
+    """With a search seed of 0, these are the filters' folds too."""
+    return assign_folds(
+        documents.labels, documents.groups, settings.folds, documents.seed + settings.search_seed
+    )
+
+
+def objective_on(
+    documents: Documents, columns: Ints, folds: Ints, settings: SearchSettings
+) -> StepwiseObjective:
+    return objective_for(
+        documents.counts[:, columns],
+        documents.labels,
+        folds,
+        len(documents.classes),
+        scorer_for(settings, documents.classes, documents.labels),
+        settings.model,
+        settings.weighting,
+        settings.class_weights,
+    )
+
+
+def start_search(name: str, objective: StepwiseObjective, field: Field, settings: SearchSettings) -> Search:
+    algorithm = resolve_name(f"textfs_gui.engine.search.{SEARCHES[name].algorithm}")
+    randomised = isinstance(settings, RandomisedSettings)
+    guide = FixedSize(field.ranked, settings.largest_size(objective.size)) if randomised else field.ranked
+    search: Search = algorithm(objective, guide, settings)
+    return search

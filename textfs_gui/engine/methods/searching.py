@@ -1,0 +1,203 @@
+"""A search as the user sees it: forecast, run, stopped and continued, reviewed, and cut to a size."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Point, Selection
+from textfs_gui.engine.methods.attempt import Attempt
+from textfs_gui.engine.methods.candidates import check_size, field_for
+from textfs_gui.engine.methods.results import terms_table
+from textfs_gui.engine.methods.second_opinion import SecondOpinion
+from textfs_gui.engine.methods.table import SEARCHES
+from textfs_gui.engine.search.settings import (
+    BestSubsetSettings,
+    ForwardSettings,
+    RandomisedSettings,
+    SearchSettings,
+    StepwiseSettings,
+)
+from textfs_gui.engine.terms.documents import Documents
+
+_SECONDS_BETWEEN_REPORTS = 0.04
+_MOST_TERMS_SHOWN = 2000
+
+
+@dataclass(frozen=True)
+class Forecast:
+    evaluations: int
+    seconds: float
+    note: str
+
+
+@dataclass(frozen=True, eq=False)
+class SearchView:
+    """A search so far. `terms` is as `Result.terms`; of a very large subset, only the most promising."""
+
+    history: tuple[Point, ...]
+    axis: Literal["size", "generation"]
+    terms: pa.Table
+    evaluations: int
+    seconds: float
+    finished: bool
+
+
+@dataclass(frozen=True)
+class Review:
+    """`by_size` has the search's own, optimistic scores.
+
+    `unseen` and `chi2` compare like with like: a repeat of the search and the chi-square filter each chose from
+    part of the training documents, and were scored on the rest. Their `spread` is a standard error. Both are
+    empty where the documents are too few.
+    """
+
+    by_size: tuple[Point, ...]
+    suggested: int
+    unseen: tuple[Point, ...]
+    chi2: tuple[Point, ...]
+
+
+class SearchRun:
+    """Make it and call it on a worker, one call at a time. After Stop, any call carries on where it was."""
+
+    def __init__(
+        self, name: str, documents: Documents, settings: SearchSettings, candidates: Ints | None = None
+    ):
+        start = time.perf_counter()
+        self._name, self._documents, self._candidates = name, documents, candidates
+        field = field_for(documents, settings, candidates, Progress())
+        check_size(settings, len(field.columns))
+        self._attempt = Attempt(name, documents, field, settings)
+        self._seconds = time.perf_counter() - start
+        self._opinion: SecondOpinion | None = None
+
+    @property
+    def settings(self) -> SearchSettings:
+        return self._attempt.settings
+
+    def forecast(self, progress: Progress) -> Forecast:
+        settings, search = self.settings, self._attempt.search
+        evaluations, seconds = search.forecast(progress)
+        if seconds > 0.5:  # the first trial may have compiled kernels
+            evaluations, seconds = search.forecast(progress)
+        note = ""
+        if isinstance(settings, StepwiseSettings) and settings.screens:
+            note = (
+                f"Each step screens all {len(self._attempt.field.columns):,} candidates and cross-validates "
+                f"the best {settings.leaders}."
+            )
+        return Forecast(evaluations, min(seconds, settings.time_limit or seconds), note)
+
+    def run(self, progress: Progress) -> None:
+        label, reported = SEARCHES[self._name].label, 0.0
+        attempt, start, seconds_before = self._attempt, time.perf_counter(), self._seconds
+        done_before = attempt.search.share_done
+        self._opinion = None
+
+        def report() -> None:
+            nonlocal reported
+            now, done = time.perf_counter(), attempt.search.share_done
+            self._seconds = seconds_before + now - start
+            if now - reported > _SECONDS_BETWEEN_REPORTS or attempt.finished:
+                left = (now - start) * (1 - done) / (done - done_before) if done > done_before else None
+                if left is not None and self.settings.time_limit:
+                    left = max(0, min(left, self.settings.time_limit - attempt.seconds))
+                stage = f"{label}: {attempt.search.stage}"
+                progress.report(stage, int(1000 * done), 1000, seconds_left=left, partial=self.view())
+                reported = time.perf_counter()
+
+        progress.report(label)
+        attempt.run(progress, report)
+
+    def extend(self, settings: SearchSettings) -> bool:
+        """Take on settings that only let the search go further. If they differ otherwise, return False."""
+        old = self.settings
+        if type(settings) is not type(old):
+            return False
+        allowed = {"time_limit", "patience"}
+        candidates = len(self._attempt.field.columns)
+        if isinstance(settings, ForwardSettings) and settings.largest_size(candidates) >= old.largest_size(
+            candidates
+        ):
+            allowed |= {"size", "max_size"}
+        if isinstance(settings, RandomisedSettings) and settings.generations >= self._attempt.search.rounds:
+            allowed.add("generations")
+        if any(value != getattr(old, name) and name not in allowed for name, value in settings):
+            return False
+        if settings.largest_size(candidates) > candidates and settings.size != old.size:
+            return False
+        self._attempt.settings = self._attempt.search.settings = settings
+        return True
+
+    def _natural(self, points: list[Point]) -> tuple[Point, ...]:
+        """From the searches' higher-is-better scores to the metric's own."""
+        if self.settings.metric.sign > 0:
+            return tuple(points)
+        return tuple(
+            replace(point, score=-point.score, typical=point.typical and -point.typical) for point in points
+        )
+
+    def view(self) -> SearchView:
+        attempt = self._attempt
+        terms, scores = attempt.glance(_MOST_TERMS_SHOWN)
+        return SearchView(
+            self._natural(attempt.search.history),
+            attempt.search.axis,
+            terms_table(self._documents, attempt.field.columns[terms], scores * self.settings.metric.sign),
+            attempt.search.evaluations,
+            self._seconds,
+            attempt.finished,
+        )
+
+    def _own_size(self) -> int:
+        """The size asked for, or the nearest that the search has reached."""
+        if not self._attempt.search.history:
+            raise TextFSError("The search stopped before it found anything. Press Continue.")
+        reached = len(self._attempt.search.best())
+        if isinstance(self.settings, BestSubsetSettings):
+            return reached
+        return min(reached, self.settings.largest_size(len(self._attempt.field.columns)))
+
+    def review(self, progress: Progress) -> Review:
+        size, start = self._own_size(), time.perf_counter()
+        progress.report("Scoring each size")
+        by_size = self._attempt.curve(progress)
+        if self._opinion is None:
+            self._opinion = SecondOpinion(self._name, self._documents, self._candidates, self._attempt)
+        unseen, chi2 = self._opinion.curves([point.at for point in by_size], progress)
+        if self.settings.suggests_size:
+            largest = self.settings.largest_size(len(self._attempt.field.columns))
+            options = [point for point in unseen or by_size if point.at <= largest]
+            if options:
+                best = max(options, key=lambda point: point.score)
+                margin = best.spread if unseen else 0.0
+                size = next(point.at for point in options if point.score >= best.score - margin)
+            self._seconds += time.perf_counter() - start
+        return Review(self._natural(by_size), size, self._natural(unseen), self._natural(chi2))
+
+    def selection(self, size: int, progress: Progress) -> Selection:
+        """Best first. A term's score is the search score of the list down to it."""
+        self._own_size()
+        start, attempt, sign = time.perf_counter(), self._attempt, self.settings.metric.sign
+        terms, scores = attempt.ordered(size, progress)
+        return Selection(
+            attempt.field.columns[terms],
+            np.asarray(scores) * sign,
+            float(scores[-1]) * sign,
+            attempt.search.evaluations,
+            self._seconds + time.perf_counter() - start,
+            self._natural(attempt.search.history),
+        )
+
+    def complete(self, progress: Progress) -> Selection:
+        """Run to the end and answer, without showing anything on the way but progress."""
+        self.run(progress)
+        return self.selection(
+            self.review(progress).suggested if self.settings.suggests_size else self._own_size(), progress
+        )

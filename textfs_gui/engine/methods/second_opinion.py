@@ -1,0 +1,125 @@
+"""Honest scores by size, inside the training documents.
+
+A search's own score flatters it. So it is repeated without one fold, and scored there beside chi-square.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.kernels import in_parallel
+from textfs_gui.engine.core.metrics import score_predictions, scorer_for
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Point
+from textfs_gui.engine.core.settings import ClassWeights, Model, Weighting
+from textfs_gui.engine.evaluation.judge import interval
+from textfs_gui.engine.filters.ranking import rank
+from textfs_gui.engine.filters.settings import Filter
+from textfs_gui.engine.methods.attempt import Attempt
+from textfs_gui.engine.methods.candidates import field_for, folds_of, objective_on
+from textfs_gui.engine.terms.documents import Documents
+
+# Folds are left out in turn until this many documents have been scored.
+ENOUGH_DOCUMENTS = 1500
+_LADDER = (1, 2, 3, 5, 7, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90)
+_STAGE = "Checking on unseen training documents"
+
+
+def ladder(sizes: list[int], largest: int) -> list[int]:
+    """Those of `sizes` that are worth a fit: round numbers up to the `largest` that the user wants."""
+    sizes = [size for size in sizes if size <= largest]
+    rounded = {*_LADDER, *(step * scale for step in (10, 15, 20, 30, 50, 70) for scale in (10, 100, 1000))}
+    return [size for size in sizes if size in rounded or size == sizes[-1] or len(sizes) <= 20]
+
+
+@dataclass(frozen=True, eq=False)
+class _Repeat:
+    fold: int
+    attempt: Attempt
+    chi2: Ints
+
+
+class SecondOpinion:
+    """After Stop, `curves` carries on where it was."""
+
+    def __init__(self, name: str, documents: Documents, candidates: Ints | None, original: Attempt) -> None:
+        self._name, self._documents, self._candidates, self._original = name, documents, candidates, original
+        self._folds = folds_of(documents, original.settings)
+        sizes = np.bincount(self._folds)
+        self._wanted = min(len(sizes), math.ceil(ENOUGH_DOCUMENTS / sizes.mean()))
+        self._repeat: _Repeat | None = None
+        # For each fold done: size → the log-probabilities of its documents, by the search and by chi-square.
+        self._predictions: list[dict[int, tuple[Floats, Floats]]] = []
+
+    def _start(self, fold: int, progress: Progress) -> _Repeat:
+        others, original = self._documents.take(np.flatnonzero(self._folds != fold)), self._original
+        field = field_for(others, original.settings, self._candidates, progress)
+        size = min(original.settings.largest_size(len(original.field.columns)), len(field.columns))
+        changes = {"max_size": size} if original.settings.suggests_size else {"size": size}
+        unset = {"size_percent": None} if hasattr(original.settings, "size_percent") else {}
+        attempt = Attempt(self._name, others, field, original.settings.changed(**changes, **unset))
+        return _Repeat(fold, attempt, rank(others, Filter.CHI2, progress=progress).columns)
+
+    def _predict(
+        self, repeat: _Repeat, sizes: list[int], progress: Progress
+    ) -> dict[int, tuple[Floats, Floats]]:
+        attempt, own = repeat.attempt, self._folds == repeat.fold
+        searched = [attempt.field.columns[attempt.subset(size, progress)] for size in sizes]
+        # The same model that judges results on the held-out documents.
+        judging = attempt.settings.changed(
+            model=Model.LOGISTIC, weighting=Weighting.PRESENCE, class_weights=ClassWeights.NONE
+        )
+
+        def judge(lists: list[Ints]) -> list[Floats]:
+            columns = np.unique(np.concatenate(lists))
+            objective = objective_on(self._documents, columns, self._folds, judging)
+            position, predictions = objective.position(np.empty(0, np.int64), progress), []
+            for terms in lists:
+                subset = np.sort(np.searchsorted(columns, terms))
+                for moves in (np.setdiff1d(position.subset, subset), np.setdiff1d(subset, position.subset)):
+                    position = position.moved(moves, progress) if len(moves) else position
+                predictions.append(position.log_probabilities()[own].astype(np.float32))
+            return predictions
+
+        both = in_parallel(judge, [searched, [repeat.chi2[:size] for size in sizes]])
+        return dict(zip(sizes, zip(*both, strict=True), strict=True))
+
+    def curves(self, sizes: list[int], progress: Progress) -> tuple[list[Point], list[Point]]:
+        """The search's and chi-square's scores at some of `sizes`, higher being better, with standard errors."""
+        settings = self._original.settings
+        sizes = ladder(sizes, settings.largest_size(len(self._original.field.columns)))
+        while sizes and (fold := len(self._predictions)) < self._wanted:
+            try:
+                self._repeat = repeat = self._repeat or self._start(fold, progress)
+            except TextFSError:  # too few documents or terms are left without this fold
+                return [], []
+            repeat.attempt.run(progress, partial(self._report, repeat, progress))
+            self._predictions.append(self._predict(repeat, sizes, progress))
+            self._repeat = None
+        return self._curve(sizes, 0, progress), self._curve(sizes, 1, progress)
+
+    def _report(self, repeat: _Repeat, progress: Progress) -> None:
+        progress.report(
+            _STAGE, int(100 * (repeat.fold + repeat.attempt.search.share_done)), 100 * self._wanted
+        )
+
+    def _curve(self, sizes: list[int], side: int, progress: Progress) -> list[Point]:
+        documents, settings = self._documents, self._original.settings
+        rows = np.concatenate([np.flatnonzero(self._folds == fold) for fold in range(self._wanted)])
+        labels, scorer = documents.labels[rows], scorer_for(settings, documents.classes, documents.labels)
+
+        def point(size: int) -> Point:
+            progress.check()
+            predictions = np.concatenate([fold[size][side] for fold in self._predictions]).astype(float)
+            low, high = interval(scorer, labels, predictions, documents.groups[rows])
+            return Point(
+                size,
+                settings.metric.sign * score_predictions(scorer, labels, predictions),
+                (high - low) / 3.92,
+            )
+
+        return [point(size) for size in sizes]

@@ -1,0 +1,124 @@
+"""What a search may ask of an objective.
+
+Candidates are numbered from 0 in the order that breaks ties. A subset is an ascending array of them.
+Scores are oriented so that higher is better.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.kernels import in_parallel, thread_count
+from textfs_gui.engine.core.progress import Progress
+
+# In rough arithmetic operations: less is not worth a thread, and more would delay Stop.
+_SMALLEST_PIECE = 1e5
+_LARGEST_PIECE = 3e7
+
+
+@dataclass(frozen=True, eq=False)
+class Subsets:
+    """A batch, packed: subset i is `members[starts[i]:starts[i + 1]]`."""
+
+    members: Ints
+    starts: Ints
+
+    @classmethod
+    def of(cls, subsets: Sequence[Ints]) -> "Subsets":
+        return cls(np.concatenate(subsets).astype(np.int64), np.cumsum([0, *map(len, subsets)]))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, index: int) -> Ints:
+        return self.members[self.starts[index] : self.starts[index + 1]]
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """`folds` is subsets × folds. `loss` is each subset's log loss, for breaking ties, if it was computed."""
+
+    folds: Floats
+    loss: Floats | None = None
+
+    @cached_property
+    def mean(self) -> Floats:
+        """Rounded, so that the order of a sum never decides a tie."""
+        mean: Floats = np.round(np.einsum("ij->i", self.folds) / self.folds.shape[1], 12)
+        return mean
+
+
+class Position(ABC):
+    """One subset, fitted, from which its neighbours are cheap to score. It never changes."""
+
+    subset: Ints
+
+    def direction(self, terms: Ints) -> int:
+        """1 if `terms` would be added, -1 if removed."""
+        return -1 if len(terms) and terms[0] in self.subset else 1
+
+    def after(self, terms: Ints) -> Ints:
+        """The subset with `terms` added or removed."""
+        if self.direction(terms) > 0:
+            return np.sort(np.concatenate([self.subset, terms]))
+        return np.delete(self.subset, np.searchsorted(self.subset, terms))
+
+    @property
+    @abstractmethod
+    def folds(self) -> Floats:
+        """Its own score in each fold."""
+
+    @abstractmethod
+    def neighbours(self, terms: Ints, progress: Progress, *, with_loss: bool = False) -> Scores:
+        """Score the subset with each of `terms` added or, if they are all members, removed."""
+
+    @abstractmethod
+    def promise(self, terms: Ints, progress: Progress) -> Floats:
+        """Screen the same moves: a quick estimate of how good each is for the loss; only the order counts."""
+
+    @abstractmethod
+    def moved(self, terms: Ints, progress: Progress) -> "Position":
+        """The position with all of `terms` added or removed."""
+
+    @abstractmethod
+    def log_probabilities(self) -> Floats:
+        """Documents × classes, each document predicted by the model of the other folds."""
+
+
+class Objective(ABC):
+    """Scores subsets of `size` candidates by cross-validation."""
+
+    size: int
+
+    @abstractmethod
+    def cost(self, subset: Ints) -> float:
+        """Roughly how many arithmetic operations scoring a subset takes."""
+
+    @abstractmethod
+    def subsets(self, batch: Subsets, progress: Progress, *, with_loss: bool = False) -> Scores: ...
+
+
+class StepwiseObjective(Objective):
+    """An objective that can also work outwards from a subset."""
+
+    @abstractmethod
+    def position(self, subset: Ints, progress: Progress) -> Position: ...
+
+
+def in_pieces(work: Callable[[slice], object], costs: Floats | Ints, progress: Progress) -> None:
+    """Run `work` on slices of about equal cost, on every core, noticing Stop between them."""
+    spent = np.cumsum(costs, dtype=float)
+    total = spent[-1] if len(spent) else 0.0
+    pieces = int(max(1, total / _LARGEST_PIECE, min(2 * thread_count(), total / _SMALLEST_PIECE)))
+    ends = np.searchsorted(spent, np.arange(1, pieces) * (total / pieces), side="right").tolist()
+
+    def run(piece: slice) -> None:
+        progress.check()
+        work(piece)
+
+    bounds = zip([0, *ends], [*ends, len(spent)], strict=True)
+    in_parallel(run, [slice(start, end) for start, end in bounds if start < end])

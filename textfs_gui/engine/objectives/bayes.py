@@ -1,0 +1,120 @@
+"""Bernoulli and multinomial Naive Bayes as objectives: incremental and exact."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.special import log_softmax
+
+from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.metrics import LOG_LOSS, score_counts
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.objectives.base import Position, Scores, StepwiseObjective, Subsets, in_pieces
+from textfs_gui.engine.objectives.bayes_counts import GRID, Bayes, Sums, score_subsets, toggle_all
+from textfs_gui.engine.objectives.bayes_moves import (
+    CloseCalls,
+    Groups,
+    Tangent,
+    group_rows,
+    move_losses,
+    score_moves,
+    tangent_of,
+)
+from textfs_gui.engine.objectives.problem import Problem, log_priors
+
+
+class BayesObjective(StepwiseObjective):
+    def __init__(self, problem: Problem, row_of: Ints, multinomial: bool, balance: float) -> None:
+        self.problem, self.row_of = problem, row_of
+        self.size = len(problem.starts) - 1
+        self.entries = np.diff(problem.starts)
+        trained = problem.actual.sum(axis=0) - problem.actual
+        occurrences = np.concatenate(
+            [[0], np.cumsum(problem.values * problem.copies[problem.rows], dtype=np.int64)]
+        )
+        largest = max(trained.max(), np.diff(occurrences[problem.starts]).max()) + 2
+        logs = np.log(np.maximum(np.arange(largest + 1), 1))
+        priors, logs = (np.rint(values * GRID) / GRID for values in (log_priors(trained, balance), logs))
+        self.bayes = Bayes(multinomial, trained, priors, logs)
+
+    def cost(self, subset: Ints) -> float:
+        return float((len(self.problem.labels) + self.entries[subset].sum()) * self.problem.actual.shape[1])
+
+    def subsets(self, batch: Subsets, progress: Progress, *, with_loss: bool = False) -> Scores:
+        scores, losses = np.empty((len(batch), len(self.problem.actual))), np.empty(len(batch))
+
+        def score(part: slice) -> None:
+            starts = batch.starts[part.start : part.stop + 1]
+            score_subsets(
+                self.problem, self.bayes, batch.members, starts, with_loss, scores[part], losses[part]
+            )
+
+        in_pieces(score, np.full(len(batch), self.cost(batch[0])), progress)
+        return Scores(scores, losses if with_loss else None)
+
+    def position(self, subset: Ints, progress: Progress) -> Position:
+        rows, shape = len(self.problem.labels), self.problem.actual.shape
+        empty = Sums(np.zeros((shape[1], rows)), np.zeros(rows), np.zeros(shape))
+        return _BayesPosition(self, np.empty(0, np.int64), empty).moved(subset, progress)
+
+
+class _BayesPosition(Position):
+    def __init__(self, objective: BayesObjective, subset: Ints, sums: Sums) -> None:
+        self._objective, self.subset, self._sums = objective, subset, sums
+        self._problem, self._bayes = objective.problem, objective.bayes
+        self._groups: dict[int, tuple[Groups, CloseCalls]] = {}
+
+    def _grouped(self, sign: int) -> tuple[Groups, CloseCalls]:
+        if sign not in self._groups:
+            self._groups[sign] = group_rows(self._problem, self._bayes, self._sums, self.subset, sign)
+        return self._groups[sign]
+
+    @cached_property
+    def folds(self) -> Floats:
+        groups, problem = self._grouped(0)[0], self._problem
+        if problem.scorer.measure == LOG_LOSS:
+            losses: Floats = tangent_of(problem, groups).losses / problem.actual.sum(axis=1)
+            return -losses
+        pairs = zip(groups.tallies, problem.actual, strict=True)
+        return np.array([score_counts(problem.scorer, *tallies, actual) for tallies, actual in pairs])
+
+    def _losses(self, terms: Ints, exact: bool, progress: Progress) -> Floats:
+        groups, problem = self._grouped(self.direction(terms))[0], self._problem
+        flat = Tangent(np.zeros(len(problem.actual)), np.zeros(problem.actual.shape))
+        tangent = flat if exact else tangent_of(problem, groups)
+        losses = np.empty((len(terms), len(problem.actual)))
+        costs = (self._objective.entries[terms] + exact * len(groups.scores)) * (problem.actual.shape[1] + 30)
+        in_pieces(
+            lambda part: move_losses(problem, self._bayes, groups, tangent, terms[part], exact, losses[part]),
+            costs,
+            progress,
+        )
+        losses /= problem.actual.sum(axis=1)
+        return losses
+
+    def neighbours(self, terms: Ints, progress: Progress, *, with_loss: bool = False) -> Scores:
+        problem = self._problem
+        if problem.scorer.measure == LOG_LOSS:
+            losses = self._losses(terms, True, progress)
+            return Scores(-losses, losses.mean(axis=1))
+        groups, close = self._grouped(self.direction(terms))
+        scores = np.empty((len(terms), len(problem.actual)))
+        costs = (self._objective.entries[terms] + 4 * len(problem.actual)) * (problem.actual.shape[1] + 4)
+        in_pieces(
+            lambda part: score_moves(problem, self._bayes, groups, close, terms[part], scores[part]),
+            costs,
+            progress,
+        )
+        return Scores(scores, self._losses(terms, True, progress).mean(axis=1) if with_loss else None)
+
+    def promise(self, terms: Ints, progress: Progress) -> Floats:
+        losses: Floats = self._losses(terms, False, progress).mean(axis=1)
+        return -losses
+
+    def moved(self, terms: Ints, progress: Progress) -> Position:
+        sums = Sums(*(array.copy() for array in self._sums))
+        toggle_all(self._problem, self._bayes, sums, terms, self.direction(terms))
+        return _BayesPosition(self._objective, self.after(terms), sums)
+
+    def log_probabilities(self) -> Floats:
+        groups = self._grouped(0)[0]
+        return log_softmax(groups.scores, axis=1)[groups.group_of[self._objective.row_of]]

@@ -1,0 +1,273 @@
+"""Exact Naive Bayes scores for every one-term move from a subset, at about the cost of reading the term.
+
+Rows with the same values of the subset share their class scores, so they are merged into groups. The
+groups' scores already include the move of a term that no class has seen. A real term then differs in two ways:
+- the rows that hold it gain `held` for each occurrence;
+- every row gains `shift` times its exposure (1 for Bernoulli, its length for multinomial). That is small,
+  and can change only the groups whose best two classes are closer than it, which are kept in order.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.kernels import inner_kernel, kernel
+from textfs_gui.engine.core.metrics import MAX_LOSS, score_counts
+from textfs_gui.engine.objectives.bayes_counts import Bayes, Sums, count_term, mass, offset, slope, weight
+from textfs_gui.engine.objectives.lanes import WIDTH, exponentiate
+from textfs_gui.engine.objectives.problem import Problem, merge_rows
+
+# Groups sort by (fold, predicted class) · _CELL + margin. No shift reaches _WIDE_MARGIN.
+_CELL = 128.0
+_WIDE_MARGIN = 100.0
+_ROUNDING = 1e-7
+_SMALL_SHIFT = 0.05
+
+
+class Groups(NamedTuple):
+    sign: int
+    size: int  # of the subset after the move
+    totals: Floats  # folds × classes, after the move of an unseen term
+    slopes: Floats  # the same
+    group_of: Ints  # rows
+    scores: Floats  # groups × classes
+    exposures: Floats
+    guesses: Ints
+    members: Ints  # groups × classes + 1: documents of each class, then of all
+    tallies: Ints  # folds × 2 × classes: hits and predictions
+
+
+class CloseCalls(NamedTuple):
+    groups: Ints
+    keys: Floats
+    cell_starts: Ints
+
+
+@kernel
+def _grouped(
+    problem: Problem, bayes: Bayes, sums: Sums, group_of: Ints, firsts: Ints, size: int, sign: int
+) -> tuple[Groups, Floats]:
+    folds, classes = problem.actual.shape
+    totals, slopes, offsets = (
+        np.empty((folds, classes)),
+        np.empty((folds, classes)),
+        np.empty((folds, classes)),
+    )
+    for fold in range(folds):
+        for label in range(classes):
+            trained = bayes.trained[fold, label]
+            totals[fold, label] = sums.totals[fold, label] + sign * mass(bayes, trained, np.int64(0))
+            slopes[fold, label] = slope(bayes, trained, totals[fold, label], size)
+            offsets[fold, label] = offset(bayes, bayes.priors[fold, label], totals[fold, label])
+    members = np.zeros((len(firsts), classes + 1), np.int32)
+    for row in range(len(group_of)):
+        members[group_of[row], problem.labels[row]] += problem.copies[row]
+        members[group_of[row], classes] += problem.copies[row]
+    scores, exposures, keys = np.empty((len(firsts), classes)), np.empty(len(firsts)), np.empty(len(firsts))
+    guesses, tallies = np.empty(len(firsts), np.int32), np.zeros((folds, 2, classes), np.int64)
+    for group in range(len(firsts)):
+        row = firsts[group]
+        fold, best, second, guess = problem.folds[row], -1e300, -1e300, 0
+        for label in range(classes):
+            score = sums.evidence[label, row] + sums.lengths[row] * slopes[fold, label] + offsets[fold, label]
+            scores[group, label] = score
+            second = max(second, min(score, best))
+            if score > best:
+                best, guess = score, label
+        exposures[group] = sums.lengths[row] if bayes.multinomial else 1.0
+        margin = (best - second) / exposures[group] if exposures[group] else _WIDE_MARGIN
+        keys[group] = (fold * classes + guess) * _CELL + min(margin, _WIDE_MARGIN)
+        guesses[group] = guess
+        tallies[fold, 0, guess] += members[group, guess]
+        tallies[fold, 1, guess] += members[group, classes]
+    return Groups(sign, size, totals, slopes, group_of, scores, exposures, guesses, members, tallies), keys
+
+
+def group_rows(
+    problem: Problem, bayes: Bayes, sums: Sums, subset: Ints, sign: int
+) -> tuple[Groups, CloseCalls]:
+    """Prepare for additions (sign 1) or removals (-1); with sign 0 the scores are the subset's own."""
+    group_of, firsts = merge_rows(problem, subset, problem.folds)
+    groups, keys = _grouped(problem, bayes, sums, group_of, firsts, len(subset) + sign, sign)
+    order = np.argsort(keys)
+    keys = keys[order]
+    return groups, CloseCalls(order, keys, np.searchsorted(keys, np.arange(problem.actual.size + 1) * _CELL))
+
+
+@inner_kernel
+def _effects(bayes: Bayes, groups: Groups, fold: int, seen: Ints, shift: Floats, held: Floats) -> float:
+    """Fill in a term's `shift` and `held` for one fold, and return the largest shift."""
+    largest = -1e300
+    for label in range(len(shift)):
+        trained, count, rate = bayes.trained[fold, label], seen[fold, label], groups.slopes[fold, label]
+        shift[label], held[label] = 0.0, groups.sign * rate
+        if count:
+            change = groups.sign * (mass(bayes, trained, count) - mass(bayes, trained, np.int64(0)))
+            new_rate = slope(bayes, trained, groups.totals[fold, label] + change, groups.size)
+            shift[label] = new_rate - rate if bayes.multinomial else change
+            held[label] = groups.sign * (weight(bayes, trained, count) + new_rate)
+        largest = max(largest, shift[label])
+    return largest
+
+
+@inner_kernel
+def _guess(groups: Groups, group: int, shift: Floats, held: Floats, occurrences: float) -> int:
+    best, guess, exposure = -1e300, 0, groups.exposures[group]
+    for label in range(len(shift)):
+        score = groups.scores[group, label] + exposure * shift[label] + occurrences * held[label]
+        guess = label if score > best else guess
+        best = score if score > best else best
+    return guess
+
+
+class _Scratch(NamedTuple):
+    seen: Ints
+    shift: Floats
+    held: Floats
+    hits: Ints
+    predicted: Ints
+    guesses: Ints
+    changed: Ints
+
+
+@inner_kernel
+def _score_moves(
+    problem: Problem,
+    bayes: Bayes,
+    groups: Groups,
+    close: CloseCalls,
+    terms: Ints,
+    scratch: _Scratch,
+    scores: Floats,
+) -> None:
+    seen, shift, held, hits, predicted, guesses, changed = scratch
+    folds, classes = problem.actual.shape
+    for index in range(len(terms)):
+        count_term(problem, terms[index], seen)
+        entry, end = problem.starts[terms[index]], problem.starts[terms[index] + 1]
+        for fold in range(folds):
+            largest, changes = _effects(bayes, groups, fold, seen, shift, held), 0
+            for label in range(classes):
+                hits[label], predicted[label] = groups.tallies[fold, 0, label], groups.tallies[fold, 1, label]
+            for old in range(classes):
+                if shift[old] == largest:
+                    continue
+                cell = fold * classes + old
+                reach = cell * _CELL + largest - shift[old] + _ROUNDING
+                for place in range(close.cell_starts[cell], close.cell_starts[cell + 1]):
+                    if close.keys[place] > reach:
+                        break
+                    group = close.groups[place]
+                    new = _guess(groups, group, shift, held, 0.0)
+                    hits[old] -= groups.members[group, old]
+                    hits[new] += groups.members[group, new]
+                    predicted[old] -= groups.members[group, classes]
+                    predicted[new] += groups.members[group, classes]
+                    guesses[group], changed[changes] = new, group
+                    changes += 1
+            while entry < end and problem.rows[entry] < problem.fold_starts[fold + 1]:
+                row = problem.rows[entry]
+                group = np.int64(groups.group_of[row])
+                old, new = guesses[group], _guess(groups, group, shift, held, float(problem.values[entry]))
+                if old != new:
+                    label, copies = problem.labels[row], problem.copies[row]
+                    hits[label] += copies * ((new == label) - (old == label))
+                    predicted[old] -= copies
+                    predicted[new] += copies
+                entry += 1
+            for place in range(changes):
+                guesses[changed[place]] = groups.guesses[changed[place]]
+            scores[index, fold] = score_counts(problem.scorer, hits, predicted, problem.actual[fold])
+
+
+def score_moves(
+    problem: Problem, bayes: Bayes, groups: Groups, close: CloseCalls, terms: Ints, scores: Floats
+) -> None:
+    """Fill `scores` (terms × folds) with any metric but log loss."""
+    folds, classes = problem.actual.shape
+    counts, (shift, held) = np.empty((folds + 3, classes), np.int64), np.empty((2, classes))
+    guesses = groups.guesses.copy()
+    scratch = _Scratch(counts[2:], shift, held, counts[0], counts[1], guesses, np.empty_like(guesses))
+    _score_moves(problem, bayes, groups, close, terms, scratch, scores)
+
+
+@inner_kernel
+def _normaliser(
+    groups: Groups, group: int, shift: Floats, held: Floats, occurrences: float, shares: Floats
+) -> float:
+    """The logarithm of the sum of a group's exponentiated scores."""
+    best, exposure = -1e300, groups.exposures[group]
+    for label in range(len(shift)):
+        score = groups.scores[group, label] + exposure * shift[label] + occurrences * held[label]
+        best = score if score > best else best
+    for label in range(len(shift)):
+        shares[label] = (
+            groups.scores[group, label] + exposure * shift[label] + occurrences * held[label] - best
+        )
+    for label in range(len(shift), len(shares)):
+        shares[label] = 0
+    exponentiate(shares, len(shift))
+    total = np.float32(0)
+    for label in range(len(shift)):
+        total += shares[label]
+    return float(best + np.log(total))
+
+
+class Tangent(NamedTuple):
+    """The groups' loss before any real term moves, and how it changes with a small shift."""
+
+    losses: Floats  # folds, summed over documents
+    gradients: Floats  # folds × classes
+
+
+def tangent_of(problem: Problem, groups: Groups) -> Tangent:
+    best = groups.scores.max(axis=1)
+    shares = np.exp(groups.scores - best[:, None])
+    masses = shares.sum(axis=1)
+    normalisers = best + np.log(masses)
+    members, sizes = groups.members[:, :-1], groups.members[:, -1]
+    losses = (members * np.minimum(normalisers[:, None] - groups.scores, MAX_LOSS)).sum(axis=1)
+    gradients = (shares * (sizes / masses)[:, None] - members) * groups.exposures[:, None]
+    starts = groups.group_of[problem.fold_starts[:-1]]
+    return Tangent(np.add.reduceat(losses, starts), np.add.reduceat(gradients, starts))
+
+
+@kernel
+def move_losses(
+    problem: Problem, bayes: Bayes, groups: Groups, tangent: Tangent, terms: Ints, exact: bool, losses: Floats
+) -> None:
+    """Fill `losses` (terms × folds) with summed log loss. Unless `exact`, a small shift follows the tangent."""
+    folds, classes = problem.actual.shape
+    seen, shift, held = np.empty((folds + 1, classes), np.int64), np.empty(classes), np.empty(classes)
+    shares, shifted = np.zeros(classes + WIDTH, np.float32), np.empty(len(groups.scores))
+    for index in range(len(terms)):
+        count_term(problem, terms[index], seen)
+        entry, end = problem.starts[terms[index]], problem.starts[terms[index] + 1]
+        for fold in range(folds):
+            _effects(bayes, groups, fold, seen, shift, held)
+            first, last = problem.fold_starts[fold], problem.fold_starts[fold + 1]
+            loss, rescan = tangent.losses[fold], exact
+            for label in range(classes):
+                loss += tangent.gradients[fold, label] * shift[label]
+                rescan |= abs(shift[label]) > _SMALL_SHIFT and end - entry > (last - first) * _SMALL_SHIFT
+            if rescan:
+                loss, next_group = 0.0, groups.group_of[first]
+                for row in range(first, last):
+                    group, label = np.int64(groups.group_of[row]), problem.labels[row]
+                    if group == next_group:
+                        shifted[group] = _normaliser(groups, group, shift, held, 0.0, shares)
+                        next_group += 1
+                    own = groups.scores[group, label] + groups.exposures[group] * shift[label]
+                    loss += problem.copies[row] * min(shifted[group] - own, MAX_LOSS)
+            while entry < end and problem.rows[entry] < last:
+                row, occurrences = problem.rows[entry], float(problem.values[entry])
+                group, label = np.int64(groups.group_of[row]), problem.labels[row]
+                own = groups.scores[group, label] + groups.exposures[group] * shift[label]
+                before = shifted[group] if rescan else _normaliser(groups, group, shift, held, 0.0, shares)
+                after = (
+                    _normaliser(groups, group, shift, held, occurrences, shares) - occurrences * held[label]
+                )
+                loss += problem.copies[row] * (min(after - own, MAX_LOSS) - min(before - own, MAX_LOSS))
+                entry += 1
+            losses[index, fold] = loss

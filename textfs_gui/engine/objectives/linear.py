@@ -1,0 +1,207 @@
+"""Logistic regression and the linear SVM as objectives, warm-started from a neighbouring subset.
+
+Multinomial Naive Bayes on TF-IDF is here too: normalising rows makes it non-additive.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import log_softmax
+
+from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.kernels import in_parallel
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.objectives.base import Position, Scores, StepwiseObjective, Subsets, in_pieces
+from textfs_gui.engine.objectives.lanes import WIDTH, padded
+from textfs_gui.engine.objectives.linear_design import Design, design_for
+from textfs_gui.engine.objectives.linear_losses import (
+    LOGISTIC,
+    SQUARED_HINGE,
+    TOTALS,
+    Loss,
+    add_gradient,
+    lane_decisions,
+    lane_derivatives,
+    score_folds,
+)
+from textfs_gui.engine.objectives.linear_screen import Residuals, screen
+from textfs_gui.engine.objectives.linear_solver import solve
+from textfs_gui.engine.objectives.problem import Problem, class_weights, log_priors
+
+MOST_COEFFICIENTS = 30_000_000  # the solver holds 20 copies: 2.4 GB
+_REMEMBERED_NEIGHBOURS = 32
+_TYPICAL_PASSES = 8
+_NEVER = -30.0  # the intercept of a class that a fold cannot learn
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    design: Design
+    coefficients: Floats  # terms + 1 × outputs × lanes
+    folds: Floats
+    loss: float
+
+
+class LinearObjective(StepwiseObjective):
+    # How near a fit comes to its least mean loss.
+    tolerance = 1e-5
+    # The score test's penalty. Above the model's own, because the test flatters rare terms.
+    screening_penalty = 3.0
+
+    def __init__(self, problem: Problem, row_of: Ints, kind: int, tfidf: bool, balance: float) -> None:
+        self.problem, self.row_of, self.tfidf = problem, row_of, tfidf
+        self.size = len(problem.starts) - 1
+        folds, classes = problem.actual.shape
+        self.loss = Loss(kind, 1 if classes == 2 and kind != TOTALS else classes)
+        self.whole_lane = folds
+        trained = problem.actual.sum(axis=0) - np.pad(problem.actual, ((0, 1), (0, 0)))
+        weights = class_weights(trained, 0 if kind == TOTALS else balance)
+        self.class_weights = self._in_lanes(weights)
+        priors = np.maximum(log_priors(trained, balance), _NEVER)
+        priors -= priors.mean(axis=1, keepdims=True)
+        intercepts = 2 * priors[:, 1:] if self.loss.outputs == 1 else priors
+        self._intercepts = self._in_lanes(intercepts * (kind != SQUARED_HINGE))
+
+    @staticmethod
+    def _in_lanes(values: Floats) -> Floats:
+        return np.pad(values.T, ((0, 0), (0, padded(len(values)) - len(values)))).astype(
+            np.float32, order="C"
+        )
+
+    def blank(self, terms: int) -> Floats:
+        """Coefficients that know only the classes' sizes."""
+        if terms * self._intercepts.size > MOST_COEFFICIENTS:
+            raise TextFSError(
+                f"This model cannot fit {terms:,} terms at once with so many classes. Use Naive Bayes, or at most "
+                f"{MOST_COEFFICIENTS // self._intercepts.size:,} terms, such as the top N of a filter."
+            )
+        coefficients = np.zeros((terms + 1, *self._intercepts.shape), np.float32)
+        coefficients[-1] = self._intercepts
+        return coefficients
+
+    def fit(self, subset: Ints, coefficients: Floats, progress: Progress) -> _Fit:
+        """Fit `subset`, starting from `coefficients` and changing them."""
+        progress.check()
+        design, flat = (
+            design_for(self.problem, subset, self.class_weights, self.tfidf),
+            coefficients.reshape(-1),
+        )
+        if self.loss.kind == TOTALS:
+            totals, scratch = np.zeros_like(coefficients), np.zeros(2 * self.loss.outputs * WIDTH, np.float32)
+            add_gradient(design, self.loss, flat, totals.reshape(-1), scratch[:0], scratch)
+            logs = np.log((totals[:-1] + 1) / (totals[:-1] + 1).sum(axis=0))
+            coefficients[:-1] = logs - logs.mean(axis=1, keepdims=True)
+        else:
+            tolerance = self.tolerance * len(self.row_of) * self.whole_lane
+            solve(design, self.loss, flat, tolerance, np.frombuffer(progress.stop_flag, np.uint8))
+            progress.check()
+        folds = np.empty(self.whole_lane)
+        return _Fit(
+            design, coefficients, folds, score_folds(self.problem, design, self.loss.outputs, flat, folds)
+        )
+
+    def cost(self, subset: Ints) -> float:
+        entries = (self.problem.starts[subset + 1] - self.problem.starts[subset]).sum()
+        return float(len(self.problem.labels) + entries) * self._intercepts.size * _TYPICAL_PASSES
+
+    def subsets(self, batch: Subsets, progress: Progress, *, with_loss: bool = False) -> Scores:
+        def score(index: int) -> tuple[Floats, float]:
+            fit = self.fit(batch[index], self.blank(len(batch[index])), progress)
+            return fit.folds, fit.loss
+
+        return _collected(in_parallel(score, range(len(batch))))
+
+    def position(self, subset: Ints, progress: Progress) -> Position:
+        return _LinearPosition(self, subset, self.fit(subset, self.blank(len(subset)), progress))
+
+    @cached_property
+    def idf(self) -> Floats:
+        holders = np.diff(
+            np.concatenate([[0], np.cumsum(self.problem.copies[self.problem.rows])])[self.problem.starts]
+        )
+        idf: Floats = np.log((1 + len(self.row_of)) / (1 + holders)) + 1
+        return idf.astype(np.float32)
+
+
+def _collected(outcomes: list[tuple[Floats, float]]) -> Scores:
+    folds, losses = zip(*outcomes, strict=True)
+    return Scores(np.array(folds), np.array(losses))
+
+
+class _LinearPosition(Position):
+    def __init__(self, objective: LinearObjective, subset: Ints, fit: _Fit) -> None:
+        self._objective, self.subset, self._fit = objective, subset, fit
+        self._neighbours: dict[int, _Fit] = {}
+
+    @property
+    def folds(self) -> Floats:
+        return self._fit.folds
+
+    def _refit(self, terms: Ints, progress: Progress) -> _Fit:
+        if len(terms) == 1 and int(terms[0]) in self._neighbours:
+            return self._neighbours[int(terms[0])]
+        places = np.searchsorted(self.subset, terms)
+        if self.direction(terms) > 0:
+            start = np.insert(self._fit.coefficients, places, 0, axis=0)
+        else:
+            start = np.delete(self._fit.coefficients, places, axis=0)
+        return self._objective.fit(self.after(terms), start, progress)
+
+    def neighbours(self, terms: Ints, progress: Progress, *, with_loss: bool = False) -> Scores:
+        def score(index: int) -> tuple[Floats, float]:
+            fit = self._refit(terms[index : index + 1], progress)
+            if len(terms) <= _REMEMBERED_NEIGHBOURS:
+                self._neighbours[int(terms[index])] = fit
+            return fit.folds, fit.loss
+
+        return _collected(in_parallel(score, range(len(terms))))
+
+    def moved(self, terms: Ints, progress: Progress) -> Position:
+        return _LinearPosition(self._objective, self.after(terms), self._refit(terms, progress))
+
+    def _residuals(self) -> Residuals:
+        objective, design = self._objective, self._fit.design
+        problem, lane, width = objective.problem, objective.whole_lane, padded(objective.loss.outputs)
+        loss = objective.loss._replace(kind=LOGISTIC) if objective.loss.kind == TOTALS else objective.loss
+        derivatives = lane_derivatives(design, loss, self._fit.coefficients.reshape(-1), lane, width)
+        curvatures = derivatives.reshape(-1, 2, width)[:, 1]
+        curvature = np.einsum("r,rw->w", design.weights[lane :: design.lanes], curvatures) + np.float32(1e-6)
+        weights = (problem.copies * objective.class_weights[problem.labels, lane]).astype(np.float32)
+        nothing = np.empty(0, np.float32)
+        tfidf = (
+            (design.scales[lane :: design.lanes] ** -2, objective.idf)
+            if objective.tfidf
+            else (nothing, nothing)
+        )
+        return Residuals(design.group_of, weights, derivatives, curvature, *tfidf)
+
+    def promise(self, terms: Ints, progress: Progress) -> Floats:
+        objective, residuals, promise = self._objective, self._residuals(), np.empty(len(terms))
+        members = np.searchsorted(self.subset, terms if self.direction(terms) < 0 else terms[:0])
+        coefficients = np.ascontiguousarray(self._fit.coefficients[members, :, objective.whole_lane])
+
+        def estimate(part: slice) -> None:
+            screen(
+                objective.problem,
+                residuals,
+                terms[part],
+                coefficients[part],
+                objective.screening_penalty,
+                promise[part],
+            )
+
+        entries = objective.problem.starts[terms + 1] - objective.problem.starts[terms]
+        in_pieces(estimate, (entries + 8) * len(residuals.curvature), progress)
+        return promise
+
+    def log_probabilities(self) -> Floats:
+        objective, design = self._objective, self._fit.design
+        problem, flat = objective.problem, self._fit.coefficients.reshape(-1)
+        decisions = np.zeros((len(problem.labels), problem.actual.shape[1]))
+        for fold in range(objective.whole_lane):
+            rows = slice(*problem.fold_starts[fold : fold + 2])
+            lane = lane_decisions(design, objective.loss.outputs, flat, fold)
+            decisions[rows, -objective.loss.outputs :] = lane[design.group_of[rows]]
+        return log_softmax(decisions, axis=1)[objective.row_of]

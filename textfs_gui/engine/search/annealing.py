@@ -1,0 +1,53 @@
+"""Simulated annealing: take any better move, and a worse one with probability exp(Δ/T)."""
+
+import math
+import statistics
+from random import Random
+
+from textfs_gui.engine.core.result import Point
+from textfs_gui.engine.objectives.base import Objective
+from textfs_gui.engine.search.randomised import Individual, Randomised
+from textfs_gui.engine.search.settings import AnnealingSettings
+from textfs_gui.engine.search.space import Genes, Space
+
+# The first temperature, as a share of a typical move's effect. Any hotter, and the good start is lost.
+_FIRST_HEAT = 0.1
+_COLDEST = 1e-300
+
+
+class Annealing(Randomised):
+    """A step's moves all start from the same subset, so that they can be scored together on every core."""
+
+    settings: AnnealingSettings
+    _current: Individual
+    _temperature: float
+
+    def __init__(self, objective: Objective, space: Space, settings: AnnealingSettings) -> None:
+        super().__init__(objective, space, settings)
+        self.worse_moves_taken = 0
+
+    def _moves(self, genes: Genes, count: int, random: Random) -> list[Genes]:
+        return [self._space.mutate(genes, random) for _ in range(count)]
+
+    def _first_proposals(self, random: Random) -> list[Genes]:
+        return [self._space.first, *self._moves(self._space.first, self.settings.population - 1, random)]
+
+    def _propose(self, champion: Individual, random: Random) -> list[Genes]:
+        return self._moves(self._current.genes, self.settings.population, random)
+
+    def _learn(self, scored: list[Individual], champion: Individual, random: Random) -> None:
+        if self.rounds:
+            self._temperature *= self.settings.cooling
+        else:
+            self._current = scored[0]
+            self._temperature = _FIRST_HEAT * statistics.fmean(
+                abs(one.fitness - scored[0].fitness) for one in scored
+            )
+        for move in scored:
+            gain = move.fitness - self._current.fitness
+            if gain >= 0 or random.random() < math.exp(max(gain / max(self._temperature, _COLDEST), -700)):
+                self.worse_moves_taken += move.score < self._current.score
+                self._current = move
+
+    def _point(self, scored: list[Individual], champion: Individual) -> Point:
+        return Point(self.rounds, champion.score, typical=self._current.score, temperature=self._temperature)

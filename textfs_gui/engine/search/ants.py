@@ -1,0 +1,31 @@
+"""Ant colony: ants draw terms by pheromone, and the best subsets lay more of it."""
+
+from random import Random
+
+import numpy as np
+
+from textfs_gui.engine.objectives.base import Objective
+from textfs_gui.engine.search.randomised import Individual, Randomised, fittest
+from textfs_gui.engine.search.settings import AntSettings
+from textfs_gui.engine.search.space import Genes, Lottery, Space
+
+# The share of the pheromone that never evaporates from the first weights, so that any term can still be tried.
+_EXPLORATION = 0.01
+
+
+class Ants(Randomised):
+    settings: AntSettings
+
+    def __init__(self, objective: Objective, space: Space, settings: AntSettings) -> None:
+        super().__init__(objective, space, settings)
+        self._pheromone = space.weights.copy()
+
+    def _propose(self, champion: Individual, random: Random) -> list[Genes]:
+        lottery = Lottery(self._pheromone + _EXPLORATION * self._space.weights)
+        return [self._space.sample(lottery, random) for _ in range(self.settings.population)]
+
+    def _learn(self, scored: list[Individual], champion: Individual, random: Random) -> None:
+        """The round's best ant and the best so far replace what evaporates."""
+        self._pheromone *= 1 - self.settings.evaporation
+        for genes in (fittest(scored).genes, champion.genes):
+            self._pheromone[np.fromiter(genes, np.int64)] += self.settings.evaporation / 2 / len(genes)

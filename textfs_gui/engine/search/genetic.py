@@ -1,0 +1,43 @@
+"""Genetic search: tournaments, crossover, mutation and elitism."""
+
+from random import Random
+
+from textfs_gui.engine.objectives.base import Objective
+from textfs_gui.engine.search.randomised import Individual, Randomised, fittest
+from textfs_gui.engine.search.settings import GeneticSettings
+from textfs_gui.engine.search.space import Genes, Space
+
+TOURNAMENT = 3
+_MOST_RETRIES = 3  # a tiny space has few subsets that are not copies
+
+
+class Genetic(Randomised):
+    settings: GeneticSettings
+
+    def __init__(self, objective: Objective, space: Space, settings: GeneticSettings) -> None:
+        super().__init__(objective, space, settings)
+        self._population: list[Individual] = []
+
+    def _parent(self, random: Random) -> Genes:
+        return fittest(random.choices(self._population, k=TOURNAMENT)).genes
+
+    def _propose(self, champion: Individual, random: Random) -> list[Genes]:
+        known = {individual.genes for individual in self._population}
+        children = []
+        for _ in range(self.settings.population):
+            child = self._parent(random)
+            if random.random() < self.settings.crossover:
+                child = self._space.cross(child, self._parent(random), random)
+            if random.random() < self.settings.mutation:
+                child = self._space.mutate(child, random)
+            for _ in range(_MOST_RETRIES):
+                if child in known:
+                    child = self._space.mutate(child, random)
+            known.add(child)
+            children.append(child)
+        return children
+
+    def _learn(self, scored: list[Individual], champion: Individual, random: Random) -> None:
+        """The fittest of parents and children together live on."""
+        everyone = sorted(self._population + scored, key=lambda individual: -individual.fitness)
+        self._population = everyone[: self.settings.population]

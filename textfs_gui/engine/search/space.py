@@ -1,0 +1,87 @@
+"""The subsets that a randomised search moves among, and its random moves."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect
+from random import Random
+from typing import TypeAlias
+
+import numpy as np
+
+from textfs_gui.engine.core.arrays import Floats, Ints
+
+Genes: TypeAlias = frozenset[int]
+
+
+class Lottery:
+    """Draws candidates in proportion to their weights."""
+
+    def __init__(self, weights: Floats) -> None:
+        self._bounds = memoryview(np.cumsum(weights, dtype=float))
+
+    def draw(self, count: int, taken: Genes, random: Random) -> Genes:
+        """`count` different candidates outside `taken`, or all that are left."""
+        bounds, drawn = self._bounds, set[int]()
+        count, total = min(count, len(bounds) - len(taken)), bounds[-1]
+        for _ in range(8 * count + 20):
+            if len(drawn) == count:
+                return frozenset(drawn)
+            if (term := bisect(bounds, random.random() * total, hi=len(bounds) - 1)) not in taken:
+                drawn.add(term)
+        # Nearly all the weight is taken, so further draws would mostly be wasted.
+        weights = np.diff(bounds, prepend=0) + 1e-300
+        keys = np.log(weights) + np.random.default_rng(random.getrandbits(64)).gumbel(size=len(bounds))
+        keys[[*taken, *drawn]] = -np.inf
+        return frozenset(drawn.union(np.argsort(-keys)[: count - len(drawn)].tolist()))
+
+
+class Space(ABC):
+    """`weights` says how likely each candidate is to be tried, and `first` is the subset to beat."""
+
+    def __init__(self, weights: Floats, first: Genes) -> None:
+        self.weights, self.first = weights / weights.sum(), first
+        self.lottery = Lottery(self.weights)
+
+    @abstractmethod
+    def sample(self, lottery: Lottery, random: Random) -> Genes:
+        """A new subset, from a lottery."""
+
+    @abstractmethod
+    def mutate(self, genes: Genes, random: Random) -> Genes:
+        """A subset one small move away."""
+
+    @abstractmethod
+    def cross(self, mother: Genes, father: Genes, random: Random) -> Genes:
+        """What both parents have, and some of what only one has."""
+
+    @abstractmethod
+    def choose(self, candidates: Ints, log_odds: Floats) -> Genes:
+        """The subset that best follows the log-odds of some candidates being members."""
+
+    def penalty(self, genes: Genes) -> float:
+        """What is taken off a subset's score, where size is free."""
+        return 0.0
+
+
+class FixedSize(Space):
+    """Subsets of exactly `size`. Terms that a filter ranks high are tried more, but any may be."""
+
+    def __init__(self, ranked: Ints, size: int) -> None:
+        weights = np.empty(len(ranked))
+        weights[ranked] = (np.arange(len(ranked)) + size) ** -3.0
+        super().__init__(weights, frozenset(ranked[:size].tolist()))
+        self._size = size
+
+    def sample(self, lottery: Lottery, random: Random) -> Genes:
+        return lottery.draw(self._size, frozenset(), random)
+
+    def mutate(self, genes: Genes, random: Random) -> Genes:
+        added = self.lottery.draw(1, genes, random)
+        return genes.difference(random.sample(sorted(genes), len(added))) | added
+
+    def cross(self, mother: Genes, father: Genes, random: Random) -> Genes:
+        hers, his = sorted(mother - father), sorted(father - mother)
+        half = (len(hers) + random.getrandbits(1)) // 2
+        return (mother & father).union(random.sample(hers, half), random.sample(his, len(his) - half))
+
+    def choose(self, candidates: Ints, log_odds: Floats) -> Genes:
+        return frozenset(candidates[np.argpartition(-log_odds, self._size - 1)[: self._size]].tolist())
