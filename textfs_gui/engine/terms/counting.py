@@ -1,5 +1,7 @@
 """Counting the terms of texts."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
@@ -8,27 +10,33 @@ from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.kernels import in_parallel, kernel
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.terms.matrix import TermMatrix
-from textfs_gui.engine.terms.ngrams import word_ngrams
+from textfs_gui.engine.terms.characters import character_terms
+from textfs_gui.engine.terms.cleaning import cleaned, numbers_treated
+from textfs_gui.engine.terms.extras import check_extras
+from textfs_gui.engine.terms.matrix import TermMatrix, Terms
 from textfs_gui.engine.terms.recipe import Recipe
-from textfs_gui.engine.terms.streams import Stream, cut_into_blocks, share_out
-from textfs_gui.engine.terms.strings import SCATTER, offsets_from, table_bits
+from textfs_gui.engine.terms.streams import Occurrences, Stream, cut_into_blocks, share_out
+from textfs_gui.engine.terms.strings import SCATTER, offsets_from, strings, table_bits
+from textfs_gui.engine.terms.syntax import syntax_terms
+from textfs_gui.engine.terms.taxonomy import taxonomy_terms
 from textfs_gui.engine.terms.tokenising import find_words
+from textfs_gui.engine.terms.wordnet import wordnet_terms
+from textfs_gui.engine.terms.words import without_stop_words, word_terms
 
+_FEWEST_SLOTS = 1 << 13
 _MOST_COUNTS = np.iinfo(np.int32).max
 
 
 @kernel
-def _tally(ids: Ints, bounds: Ints, longest: int) -> tuple[Ints, Ints, Ints]:
+def _tally(ids: Ints, bounds: Ints, lengths: Ints) -> tuple[Ints, Ints, Ints]:
     """Each text's distinct ids and their counts. `bounds` has a row for each stream in `ids`."""
-    bits = table_bits(max(longest, 1 << 13))
     # A slot holds a place in the output. Places of earlier texts count as empty, so it is never cleared.
-    slots = np.zeros(1 << bits, np.uint32)
+    slots = np.zeros(1 << table_bits(max(lengths.max() if len(lengths) else 0, _FEWEST_SLOTS)), np.uint32)
     columns, counts = np.empty(len(ids) + 2, np.int32), np.empty(len(ids) + 2, np.int32)
     sizes = np.empty(bounds.shape[1] - 1, np.int64)
     end = 1
     for text in range(len(sizes)):
-        first = end
+        first, bits = end, table_bits(max(lengths[text], _FEWEST_SLOTS))
         for stream in range(len(bounds)):
             for at in range(bounds[stream, text], bounds[stream, text + 1]):
                 column = ids[np.uint64(at)]
@@ -41,7 +49,7 @@ def _tally(ids: Ints, bounds: Ints, longest: int) -> tuple[Ints, Ints, Ints]:
                     place = np.uint64(slots[slot] + new * (end - slots[slot]))
                     if columns[place] == column:
                         break
-                    slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+                    slot = (slot + np.uint64(1)) & np.uint64((1 << bits) - 1)
                 slots[slot] = place
                 counts[place] += 1
                 end += new
@@ -53,7 +61,7 @@ def _count_block(streams: list[Stream]) -> tuple[Ints, Ints, Ints]:
     firsts = offsets_from(np.array([len(stream.ids) for stream in streams]))
     bounds = np.stack([stream.bounds for stream in streams]) + firsts[:-1, None]
     ids = np.concatenate([stream.ids for stream in streams]) if len(streams) > 1 else streams[0].ids
-    columns, counts, sizes = _tally(ids, bounds, int(np.diff(bounds).sum(axis=0).max(initial=0)))
+    columns, counts, sizes = _tally(ids, bounds, np.diff(bounds).sum(axis=0))
     return columns.copy(), counts.copy(), sizes
 
 
@@ -75,15 +83,62 @@ def _stack(blocks: list[tuple[Ints, Ints, Ints]], width: int) -> csr_array:
     return csr_array((counts, columns, rows.astype(np.int32)), shape=(len(rows) - 1, width))
 
 
+def _find_terms(texts: pa.Array, recipe: Recipe, progress: Progress) -> tuple[Occurrences, int, Ints]:
+    """Every term of the recipe where it occurs, the number of blocks, and the words in each text."""
+    check_extras(recipe)
+
+    def each(change: Callable[[pa.Array, Recipe], pa.Array], blocks: list[pa.Array]) -> list[pa.Array]:
+        return share_out(lambda block: change(block, recipe), blocks, progress, "Cleaning texts")
+
+    whole = blocks = each(cleaned, cut_into_blocks(texts))
+    families = []
+    if recipe.taxonomy:
+        concepts, blocks = taxonomy_terms(blocks, recipe, progress)
+        families.append(concepts)
+    blocks = each(numbers_treated, blocks)
+    words = find_words(blocks, recipe, progress)
+    lengths = words.counts()
+    words = without_stop_words(words, recipe, progress)
+    if recipe.words:
+        families.insert(0, word_terms(words, recipe, progress))
+    if recipe.wordnet:
+        families.append(wordnet_terms(words, recipe, progress))
+    if recipe.syntax:
+        families.append(syntax_terms(each(numbers_treated, whole), recipe, progress))
+    if recipe.characters:
+        families.append(character_terms(blocks, recipe, progress))
+    return _side_by_side(families), len(blocks), lengths
+
+
+def _side_by_side(families: list[Occurrences]) -> Occurrences:
+    if len(families) == 1:
+        return families[0]
+    parts = zip(*((each.terms.kinds, each.terms.keys, each.terms.names) for each in families), strict=True)
+    firsts = offsets_from(np.array([len(family.terms) for family in families])).tolist()
+
+    def streams(block: int) -> list[Stream]:
+        # Only word n-grams hold -1, and they come first, where nothing is added.
+        return [
+            Stream(ids + first, bounds)
+            for family, first in zip(families, firsts, strict=False)
+            for ids, bounds in family.streams(block)
+        ]
+
+    return Occurrences(Terms(*map(pa.concat_arrays, parts)), streams)
+
+
 def count_terms(texts: pa.Array, recipe: Recipe, progress: Progress) -> TermMatrix:
     """Count every term of the recipe in every text. DF limits are left to `Documents`."""
-    blocks = cut_into_blocks(texts.cast(pa.large_string()))
-    words = find_words(blocks, recipe, progress)
-    found = word_ngrams(words, words.spellings, "word", recipe.ngrams, progress)
-    rows = share_out(
-        lambda at: _count_block(found.streams(at)), range(len(blocks)), progress, "Counting terms"
-    )
-    return TermMatrix(_stack(rows, len(found.terms)), found.terms, words.counts())
+    found, blocks, lengths = _find_terms(texts.cast(pa.large_string()), recipe, progress)
+    rows = share_out(lambda at: _count_block(found.streams(at)), range(blocks), progress, "Counting terms")
+    return TermMatrix(_stack(rows, len(found.terms)), found.terms, lengths)
+
+
+def terms_in_order(text: str, recipe: Recipe, progress: Progress) -> list[str]:
+    """The names of one text's terms: words, then pairs, and so on through the kinds, each in reading order."""
+    found, _, _ = _find_terms(strings([text]), recipe, progress)
+    ids = np.concatenate([stream.ids for stream in found.streams(0)])
+    return list(found.terms.names.take(ids[ids >= 0]).to_pylist())
 
 
 def count_given(texts: pa.Array, recipe: Recipe, terms: pa.Table, progress: Progress) -> csr_array:

@@ -8,19 +8,10 @@ from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.errors import TextFSError
-from textfs_gui.engine.core.kernels import kernel
 from textfs_gui.engine.core.split import assign_folds
+from textfs_gui.engine.terms.integers import frequencies, stable_order
 from textfs_gui.engine.terms.matrix import Terms
 from textfs_gui.engine.terms.recipe import Recipe
-
-
-@kernel
-def _frequencies(columns: Ints, width: int) -> Ints:
-    """`np.bincount`, which would first widen every index while it holds the GIL."""
-    found = np.zeros(width, np.int64)
-    for column in columns:
-        found[np.uint32(column)] += 1
-    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +39,12 @@ class Documents:
     @cached_property
     def df(self) -> Ints:
         """For every column, how many of these documents hold it."""
-        return _frequencies(self.counts.indices, self.counts.shape[1])
+        return frequencies([self.counts.indices], self.counts.shape[1])
 
     def within(self, min_df: int, max_df: float) -> Ints:
         """The columns within DF limits, in the order that breaks ties: higher DF, then spelling."""
         columns = np.flatnonzero((self.df >= max(min_df, 1)) & (self.df <= max_df * len(self) + 1e-9))
-        # DF and column in one number: sorting values is several times faster than a stable argsort.
-        return np.sort(columns - (self.df.take(columns) << 32)) & 0xFFFFFFFF
+        return columns.take(stable_order(len(self) - self.df.take(columns)))
 
     @cached_property
     def vocabulary(self) -> Ints:

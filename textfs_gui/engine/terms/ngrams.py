@@ -12,6 +12,7 @@ import pyarrow as pa
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.terms.integers import stable_order
 from textfs_gui.engine.terms.matrix import Terms, kinds_of
 from textfs_gui.engine.terms.streams import Occurrences, Stream, Tokens, share_out
 from textfs_gui.engine.terms.strings import SCATTER, offsets_from, spell, table_bits
@@ -109,11 +110,11 @@ def _lengthen(shorter: _Level, words: Tokens, reach: int, progress: Progress) ->
     def put_in_order(pile: int) -> None:
         progress.check()
         first, last = firsts[pile : pile + 2]
-        ordered = np.sort(distinct[pile])
-        # Numbering the sorted pairs, then the unsorted, gives ranks far sooner than argsort does.
-        ranks = np.concatenate([ordered, distinct[pile]])
-        _number_pairs(ranks)
-        dealt[pile][:] = (ranks[len(ordered) :] + first).take(dealt[pile])
+        order = stable_order(distinct[pile])
+        ranks = np.empty_like(order)
+        ranks[order] = np.arange(first, last)
+        dealt[pile][:] = ranks.take(dealt[pile])
+        ordered = distinct[pile].take(order)
         heads[first:last], last_words[first:last] = ordered >> 32, ordered & 0xFFFFFFFF
 
     in_parallel(put_in_order, range(len(dealt)))

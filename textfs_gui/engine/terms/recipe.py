@@ -1,14 +1,72 @@
 """How text becomes terms."""
 
-from pydantic import field_validator
+import math
+from typing import Self
 
-from textfs_gui.engine.core.settings import Settings, setting
+from pydantic import ValidationInfo, field_validator, model_validator
+
+from textfs_gui.engine.core.settings import Choice, Settings, setting
+
+_LONGEST = {"ngrams": 5, "character_ngrams": 8, "syntactic_ngrams": 4}
+# Compiling a pattern writes out its counted repeats, so nested ones can fill the memory.
+_MOST_REPEATS = 100_000
+# Each of these settings has an effect only when the other is on.
+_SWITCHES = {
+    "ngrams": "words",
+    "character_ngrams": "characters",
+    "wordnet_depth": "wordnet",
+    "wordnet_folder": "wordnet",
+    "syntactic_ngrams": "syntax",
+    "spacy_model": "syntax",
+}
 
 
-LONGEST_NGRAM = 5
+class Treatment(Choice):
+    KEEP = "keep", "Keep"
+    MASK = "mask", "Count all as one term"
+    DROP = "drop", "Drop"
+
+
+class Stemmer(Choice):
+    ARABIC = "arabic", "Arabic"
+    ARMENIAN = "armenian", "Armenian"
+    BASQUE = "basque", "Basque"
+    CATALAN = "catalan", "Catalan"
+    CZECH = "czech", "Czech"
+    DANISH = "danish", "Danish"
+    DUTCH = "dutch", "Dutch"
+    ENGLISH = "english", "English"
+    ESPERANTO = "esperanto", "Esperanto"
+    ESTONIAN = "estonian", "Estonian"
+    FINNISH = "finnish", "Finnish"
+    FRENCH = "french", "French"
+    GERMAN = "german", "German"
+    GREEK = "greek", "Greek"
+    HINDI = "hindi", "Hindi"
+    HUNGARIAN = "hungarian", "Hungarian"
+    INDONESIAN = "indonesian", "Indonesian"
+    IRISH = "irish", "Irish"
+    ITALIAN = "italian", "Italian"
+    LITHUANIAN = "lithuanian", "Lithuanian"
+    NEPALI = "nepali", "Nepali"
+    NORWEGIAN = "norwegian", "Norwegian"
+    PERSIAN = "persian", "Persian"
+    POLISH = "polish", "Polish"
+    PORTUGUESE = "portuguese", "Portuguese"
+    ROMANIAN = "romanian", "Romanian"
+    RUSSIAN = "russian", "Russian"
+    SERBIAN = "serbian", "Serbian"
+    SESOTHO = "sesotho", "Sesotho"
+    SPANISH = "spanish", "Spanish"
+    SWEDISH = "swedish", "Swedish"
+    TAMIL = "tamil", "Tamil"
+    TURKISH = "turkish", "Turkish"
+    YIDDISH = "yiddish", "Yiddish"
 
 
 class Recipe(Settings):
+    """Plain data: the stop list and the taxonomy are held here, not as paths to their files."""
+
     lowercase: bool = setting(True, "Ignore case", "Count “Free”, “FREE” and “free” as one term.")
     ngrams: tuple[int, int] = setting((1, 1), "Words a term", "1–1 is single words; 1–2 adds pairs of words.")
     min_df: int = setting(
@@ -21,14 +79,156 @@ class Recipe(Settings):
         gt=0,
         le=1,
     )
+    stop_words: tuple[str, ...] = setting(
+        (), "Stop words", "Words to leave out, such as “the” and “of”, whatever their case.", unset="None"
+    )
+    stemmer: Stemmer | None = setting(
+        None, "Stemming", "Count “run”, “runs” and “running” as one term, in this language.", unset="Off"
+    )
+    strip_html: bool = setting(
+        False,
+        "Strip HTML",
+        "Remove tags, scripts and styles, and read entities as characters.",
+        advanced=True,
+    )
+    urls: Treatment = setting(
+        Treatment.KEEP, "URLs", "Keep web addresses, count them all as _url_, or drop them.", advanced=True
+    )
+    emails: Treatment = setting(
+        Treatment.KEEP,
+        "E-mail addresses",
+        "Keep e-mail addresses, count them all as _email_, or drop them.",
+        advanced=True,
+    )
+    numbers: Treatment = setting(
+        Treatment.KEEP, "Numbers", "Keep numbers, count them all as _number_, or drop them.", advanced=True
+    )
+    fold_accents: bool = setting(
+        False, "Ignore accents", "Count “café” and “cafe” as one term.", advanced=True
+    )
+    token_pattern: str | None = setting(
+        None,
+        "Word pattern",
+        r"A regular expression that matches one word, such as [\w']+ to keep “don't” whole.",
+        advanced=True,
+        unset="Two or more letters or digits",
+    )
+    words: bool = setting(
+        True, "Words", "Use words as terms; turn this off to use only the other kinds.", advanced=True
+    )
+    characters: bool = setting(
+        False,
+        "Character n-grams",
+        "Use short runs of characters as terms, which copes with misspellings and compound words.",
+        advanced=True,
+    )
+    character_ngrams: tuple[int, int] = setting(
+        (3, 5), "Characters a term", "The shortest and the longest run of characters.", advanced=True
+    )
+    taxonomy: tuple[tuple[str, str], ...] = setting(
+        (),
+        "Taxonomy",
+        "Your own table of words or phrases and the concept that each stands for.",
+        advanced=True,
+        unset="None",
+    )
+    taxonomy_replaces: bool = setting(
+        False,
+        "Concepts replace words",
+        "Count a word or phrase of the taxonomy only as its concept, rather than as both.",
+        advanced=True,
+    )
+    wordnet: bool = setting(
+        False,
+        "WordNet concepts",
+        "Use the meanings of English words as terms, so that “car” and “automobile” share one.",
+        advanced=True,
+    )
+    wordnet_depth: int = setting(
+        1,
+        "Broader concepts",
+        "How many steps of broader meanings to add, as from “car” to “motor vehicle”.",
+        advanced=True,
+        ge=0,
+        le=20,
+    )
+    wordnet_folder: str | None = setting(
+        None, "WordNet folder", "The folder that holds WordNet's data.noun.", advanced=True, unset="Automatic"
+    )
+    syntax: bool = setting(
+        False,
+        "Syntactic n-grams",
+        "Use words linked by grammar as terms, such as a verb and its object; parsing is slow.",
+        advanced=True,
+    )
+    syntactic_ngrams: tuple[int, int] = setting(
+        (2, 2), "Words a chain", "The shortest and the longest chain of linked words.", advanced=True
+    )
+    spacy_model: str | None = setting(
+        None,
+        "spaCy model",
+        "The name of an installed spaCy model, or the folder that holds one.",
+        advanced=True,
+        unset="Automatic",
+    )
 
-    @field_validator("ngrams")
+    @field_validator(*_LONGEST)
     @classmethod
-    def _check_range(cls, lengths: tuple[int, int]) -> tuple[int, int]:
-        if not 1 <= lengths[0] <= lengths[1] <= LONGEST_NGRAM:
-            raise ValueError(f"give two numbers from 1 to {LONGEST_NGRAM}, the smaller first, such as 1-2")
+    def _check_range(cls, lengths: tuple[int, int], field: ValidationInfo) -> tuple[int, int]:
+        longest = _LONGEST[str(field.field_name)]
+        if not 1 <= lengths[0] <= lengths[1] <= longest:
+            raise ValueError(f"give two numbers from 1 to {longest}, the smaller first, such as 1-2")
         return lengths
+
+    @field_validator("token_pattern")
+    @classmethod
+    def _check_pattern(cls, pattern: str | None) -> str | None:
+        if not pattern:
+            return None
+        import regex
+
+        counted = regex.finditer(r"(\)?)\{(\d{1,18})", pattern)
+        repeats = [(bool(found[1]), int(found[2]) or 1) for found in counted]
+        of_groups = math.prod(count for grouped, count in repeats if grouped)
+        if of_groups * max((count for grouped, count in repeats if not grouped), default=1) > _MOST_REPEATS:
+            raise ValueError("its repeat counts are too large; use + or smaller numbers in braces")
+        try:
+            regex.compile(pattern)
+        except (regex.error, ValueError, RecursionError) as error:
+            raise ValueError(f"not a regular expression ({error}); correct it or leave it empty") from None
+        return pattern
+
+    @field_validator("taxonomy")
+    @classmethod
+    def _check_taxonomy(cls, pairs: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+        # A saved vocabulary has one term a line, so no concept may hold a line break.
+        tidy = tuple((" ".join(term.split()), " ".join(concept.split())) for term, concept in pairs)
+        for term, concept in tidy:
+            if not term or not concept:
+                raise ValueError(f"the row “{term or concept}” needs both a term and a concept")
+        return tidy
+
+    @model_validator(mode="after")
+    def _check_kinds(self) -> Self:
+        if not (self.words or self.characters or self.taxonomy or self.wordnet or self.syntax):
+            raise ValueError("The recipe has no kind of term. Turn on words or another kind")
+        return self
+
+    def applies(self, name: str) -> bool:
+        if name in _SWITCHES:
+            return bool(getattr(self, _SWITCHES[name]))
+        if name == "taxonomy_replaces":
+            return bool(self.taxonomy) and (self.words or self.characters or self.wordnet)
+        if name == "stemmer":
+            return self.words or bool(self.taxonomy)
+        if name == "stop_words":
+            return self.words or self.wordnet or self.syntax
+        return self.words or self.wordnet if name == "token_pattern" else True
 
     def same_counts(self, other: "Recipe") -> bool:
         """Whether both give the same term matrix. DF limits apply after counting, so they do not matter."""
-        return self == other.model_copy(update={"min_df": self.min_df, "max_df": self.max_df})
+        return all(
+            getattr(self, name) == getattr(other, name)
+            for name in Recipe.model_fields
+            if name not in ("min_df", "max_df") and self.applies(name)
+        )

@@ -2,7 +2,7 @@
 
 import sys
 import unicodedata
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -11,15 +11,16 @@ import regex
 
 from textfs_gui.engine.core.arrays import Bools, Ints
 from textfs_gui.engine.core.kernels import kernel
-from textfs_gui.engine.terms.strings import strings, unpack
+from textfs_gui.engine.terms.strings import rewritten, unpack
 
-# What a character is to the scanner. A mark belongs to whatever run it follows.
-GAP, LETTER, UNSPACED, MARK = range(4)
+# What a character is to the scanner. A mark belongs to whatever run it follows; a sign stands alone.
+GAP, LETTER, UNSPACED, MARK, SIGN = range(5)
 # What a character is to Unicode's quick check for NFC.
 _STABLE, _STACKING, _UNSTABLE = range(3)
 
-_UNSPACED_SCRIPTS = "".join(
-    rf"\p{{{script}}}" for script in ("Han", "Hiragana", "Katakana", "Thai", "Lao", "Khmer", "Myanmar")
+# The long-vowel and repeat signs of kana belong to no script of their own.
+_UNSPACED = (
+    r"(?V1)[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ〆〱-〵]&&[\p{L}\p{Nl}]]"
 )
 # Soft hyphens, joiners and variation selectors change how a word is drawn, not which word it is.
 _INVISIBLE = r"[\u00ad\u200c\u200d\u2060\p{Variation_Selector}]"
@@ -27,35 +28,35 @@ _INVISIBLE = r"[\u00ad\u200c\u200d\u2060\p{Variation_Selector}]"
 _LAST_LETTER = 0x40000
 
 
-def _character_table(*classes: tuple[str, int]) -> Ints:
+@lru_cache(maxsize=8)
+def character_table(*classes: tuple[str, int]) -> Ints:
     """For every code point, the value of the last pattern that it matches, or 0."""
     points = np.r_[:_LAST_LETTER, 0xE0100:0xE01F0].astype("<u4")
     characters = points.tobytes().decode("utf-32-le", "surrogatepass")
     table = np.zeros(sys.maxunicode + 1, np.uint8)
     for pattern, value in classes:
-        for run in regex.finditer(f"{pattern}+", characters, regex.V1, concurrent=True):
+        for run in regex.finditer(f"{pattern}+", characters, concurrent=True):
             table[points[run.start() : run.end()]] = value
     return table
 
 
-@cache
 def word_characters() -> Ints:
-    # The long-vowel and repeat signs of kana belong to no script of their own.
-    return _character_table(
-        (r"[\p{L}\p{N}_]", LETTER),
-        (rf"[[{_UNSPACED_SCRIPTS}ーｰﾞﾟ〆〱-〵]&&[\p{{L}}\p{{Nl}}]]", UNSPACED),
-        (r"\p{M}", MARK),
+    return character_table((r"[\p{L}\p{N}_]", LETTER), (_UNSPACED, UNSPACED), (r"\p{M}", MARK))
+
+
+def phrase_characters() -> Ints:
+    """Words, and alone each unspaced character and each sign but dashes and apostrophes, which vary."""
+    return character_table(
+        (r"[\p{P}\p{S}]", SIGN), (r"[\p{Pd}_'’]", GAP), (r"[\p{L}\p{N}\p{M}]", LETTER), (_UNSPACED, SIGN)
     )
 
 
-@cache
 def printing_characters() -> Ints:
-    return _character_table((r"[\s\p{Cc}]", 1)) ^ np.uint8(LETTER)
+    return character_table((r"[^\s\p{Cc}]", LETTER))
 
 
-@cache
 def _stability() -> Ints:
-    return _character_table((r"\P{ccc=0}", _STACKING), (rf"[\P{{NFC_QC=Y}}{_INVISIBLE}]", _UNSTABLE))
+    return character_table((r"\P{ccc=0}", _STACKING), (rf"[\P{{NFC_QC=Y}}{_INVISIBLE}]", _UNSTABLE))
 
 
 @kernel
@@ -66,9 +67,9 @@ def _width(lead: int) -> int:
 
 @kernel
 def _decode(data: Ints, at: int) -> tuple[int, int]:
-    """The code point that starts at a byte above 127, and its width."""
+    """The code point that starts at a byte, and its width."""
     width = _width(data[at])
-    point = data[at] & (0x7F >> width)
+    point = data[at] & (0x7F >> width if width > 1 else 0x7F)
     for step in range(1, width):
         point = point << 6 | data[np.uint64(at + step)] & 0x3F
     return min(point, 0x10FFFF), width
@@ -101,13 +102,10 @@ def composed(texts: pa.Array) -> pa.Array:
         return texts
     doubtful = np.zeros(len(texts), np.bool_)
     doubtful[foreign] = _unsettled(*unpack(texts.take(foreign)), _stability())
-    if not doubtful.any():
-        return texts
     invisible = regex.compile(_INVISIBLE)
-    settled = [
-        unicodedata.normalize("NFC", invisible.sub("", text)) for text in texts.filter(doubtful).to_pylist()
-    ]
-    return pc.replace_with_mask(texts, pa.array(doubtful), strings(settled))
+    return rewritten(
+        texts, pa.array(doubtful), lambda text: unicodedata.normalize("NFC", invisible.sub("", text))
+    )
 
 
 @kernel
@@ -118,13 +116,12 @@ def lower_ascii(data: Ints) -> None:
 
 @kernel
 def scan(data: Ints, offsets: Ints, characters: Ints, singles: bool) -> tuple[Ints, Ints, Ints]:
-    """Find runs of letters (of one alone only if `singles`), and overlapping pairs in unspaced runs.
+    """Find runs of letters (of one alone only if `singles`), signs, and overlapping pairs in unspaced runs.
 
     Returns the byte at which each starts and ends, and the number of each text's first.
     """
-    room = len(data) // 2 + len(offsets)
-    starts, ends = np.empty(room, np.int64), np.empty(room, np.int64)
-    edges = np.empty(len(data) + 2, np.int64)
+    starts, ends = np.empty(len(data), np.int64), np.empty(len(data), np.int64)
+    edges = np.empty(2 * len(data), np.int64)
     bounds = np.zeros(len(offsets), np.int64)
     one = np.uint64(1)
     found = 0
@@ -134,8 +131,8 @@ def scan(data: Ints, offsets: Ints, characters: Ints, singles: bool) -> tuple[In
         while at < end:
             # An edge is written every time and kept only at a change: a branch would be mispredicted.
             edges[count] = at
-            if data[at] < 128:
-                letter = np.uint64(characters[data[at]])
+            letter = np.uint64(characters[data[at]])
+            if data[at] < 128 and letter <= one:
                 count += letter ^ inside
                 inside = letter
                 at += one
@@ -152,6 +149,9 @@ def scan(data: Ints, offsets: Ints, characters: Ints, singles: bool) -> tuple[In
                     edges[count], edges[count + one] = unspaced_start, after
                     count += one + one
                 unspaced_start, unspaced_end = at, after
+            elif kind == SIGN:
+                edges[count], edges[count + one] = at, after
+                count += one + one
             at = after
         edges[count] = end
         for edge in range(0, np.int64(count), 2):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from threading import get_ident
 from typing import NamedTuple, TypeVar
 
@@ -12,12 +13,12 @@ from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel, thread_count
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.terms.matrix import Terms
-from textfs_gui.engine.terms.strings import number, offsets_of
+from textfs_gui.engine.terms.strings import joined, number, number_in_order, offsets_from, offsets_of, strings
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-_SMALLEST_BLOCK, _LARGEST_BLOCK = 1 << 16, 1 << 21
+_SMALLEST_BLOCK = 1 << 16
 
 
 class Stream(NamedTuple):
@@ -38,6 +39,16 @@ class Tokens:
         """How many tokens each text has."""
         return np.concatenate([np.diff(block.bounds) for block in self.blocks], dtype=np.int32)
 
+    def whole(self) -> Stream:
+        """All the blocks as one."""
+        return Stream(np.concatenate([block.ids for block in self.blocks]), offsets_from(self.counts()))
+
+    def renumbered(self, table: Ints, spellings: pa.Array) -> "Tokens":
+        """Each number replaced by its entry in the table, and left out where that is -1."""
+        table = table.astype(np.int32)
+        blocks = in_parallel(lambda b: _translated(Stream(b.ids.copy(), b.bounds.copy()), table), self.blocks)
+        return Tokens(spellings, blocks)
+
 
 @dataclass(frozen=True, eq=False)
 class Occurrences:
@@ -47,13 +58,13 @@ class Occurrences:
     streams: Callable[[int], list[Stream]]
 
 
-def cut_into_blocks(texts: pa.Array) -> list[pa.Array]:
+def cut_into_blocks(texts: pa.Array, largest: int = 1 << 21) -> list[pa.Array]:
     """At least one slice, each small enough for a core's cache and a prompt Stop."""
     offsets = offsets_of(texts)
-    size = np.clip((offsets[-1] - offsets[0]) // (2 * thread_count()) + 1, _SMALLEST_BLOCK, _LARGEST_BLOCK)
+    size = np.clip((offsets[-1] - offsets[0]) // (2 * thread_count()) + 1, _SMALLEST_BLOCK, largest)
     firsts = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size))
     cuts = np.unique(np.r_[0, firsts, len(texts)]).tolist()
-    return [texts[first:last] for first, last in zip(cuts, cuts[1:], strict=False)] or [texts]
+    return [texts[first:last] for first, last in pairwise(cuts)] or [texts]
 
 
 def share_out(
@@ -82,17 +93,57 @@ def _translate(ids: Ints, bounds: Ints, table: Ints) -> None:
         start, bounds[text] = bounds[text], kept
 
 
-def translate(stream: Stream, table: Ints) -> Stream:
+def _translated(stream: Stream, table: Ints) -> Stream:
     """Replace each number by its entry in the table, closing the gap where that is -1. Uses up `stream`."""
     _translate(*stream, table)
     return Stream(stream.ids[: stream.bounds[-1]], stream.bounds)
 
 
 def gather(
-    pieces: Sequence[tuple[Stream, pa.Array]], respell: Callable[[pa.Array], tuple[Ints, pa.Array]]
+    pieces: Sequence[tuple[Stream, pa.Array]], respell: Callable[[pa.Array], pa.Array] | None = None
 ) -> Tokens:
-    """Give one numbering to blocks that each have their own. `respell` numbers the distinct tokens."""
-    ids, distinct = number(pa.concat_arrays([spellings for _, spellings in pieces]))
-    final, spellings = respell(distinct)
-    tables = np.split(final.take(ids), np.cumsum([len(spellings) for _, spellings in pieces]))
-    return Tokens(spellings, in_parallel(lambda at: translate(pieces[at][0], tables[at]), range(len(pieces))))
+    """Number in order of spelling the tokens of blocks that each have their own numbers. Uses them up.
+
+    `respell` changes the distinct tokens first; one that it makes empty is left out.
+    """
+    local = pa.concat_arrays([spellings for _, spellings in pieces])
+    if respell is None:
+        final, spellings = number_in_order(local)
+    else:
+        ids, distinct = number(local)
+        final, spellings = number_in_order(respell(distinct))
+        final = final.take(ids)
+    tables = np.split(final, np.cumsum([len(spellings) for _, spellings in pieces]))
+    return Tokens(
+        spellings, in_parallel(lambda at: _translated(pieces[at][0], tables[at]), range(len(pieces)))
+    )
+
+
+@kernel
+def _expand(tokens: Stream, meanings: Stream) -> Stream:
+    ids, bounds = tokens
+    total = 0
+    for token in ids:
+        total += meanings.bounds[token + 1] - meanings.bounds[token]
+    found, found_bounds = np.empty(total, np.int32), np.zeros(len(bounds), np.int64)
+    end = 0
+    for text in range(len(bounds) - 1):
+        for token in ids[bounds[text] : bounds[text + 1]]:
+            for at in range(meanings.bounds[token], meanings.bounds[token + 1]):
+                found[np.uint64(end)] = meanings.ids[np.uint64(at)]
+                end += 1
+        found_bounds[text + 1] = end
+    return Stream(found, found_bounds)
+
+
+def expanded(blocks: list[Stream], meanings: Stream, terms: Terms) -> Occurrences:
+    """Let token i stand for the terms that `meanings` holds as its text i."""
+    return Occurrences(terms, lambda block: [_expand(blocks[block], meanings)])
+
+
+def concepts_of(blocks: list[Stream], concepts: list[list[str]], kind: str) -> Occurrences:
+    """Let token i stand for `concepts[i]`."""
+    ids, keys = number_in_order(strings(list(chain.from_iterable(concepts))))
+    kinds = pa.DictionaryArray.from_arrays(np.zeros(len(keys), np.int8), [kind])
+    meanings = Stream(ids, offsets_from(np.fromiter(map(len, concepts), np.int64, len(concepts))))
+    return expanded(blocks, meanings, Terms(kinds, keys, joined(f"{kind}:", keys)))

@@ -1,5 +1,6 @@
 """Arrow strings as bytes that kernels can read: numbering them, sorting them and joining them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from numba.extending import intrinsic
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel
+from textfs_gui.engine.terms.integers import stable_order
 
 # Kernels read several bytes at a time, so their buffers end with this many spare ones.
 PADDING = 16
@@ -28,6 +30,15 @@ def joined(*parts: pa.Array | str) -> pa.Array:
     """Concatenate element by element."""
     typed = [pa.scalar(part, pa.large_string()) if isinstance(part, str) else part for part in (*parts, "")]
     return pc.binary_join_element_wise(*typed)
+
+
+def rewritten(texts: pa.Array, chosen: pa.Array, change: Callable[[str], str]) -> pa.Array:
+    """Pass the chosen texts through a Python function, a few at a time so that other threads get turns."""
+    old = texts.filter(chosen)
+    if not len(old):
+        return texts
+    new = [strings(list(map(change, old[at : at + _BATCH].to_pylist()))) for at in range(0, len(old), _BATCH)]
+    return pc.replace_with_mask(texts, chosen, pa.concat_arrays(new))
 
 
 def offsets_of(texts: pa.Array) -> Ints:
@@ -165,7 +176,7 @@ def _spelling_order(texts: pa.Array) -> Ints:
     data, offsets = unpack(texts)
     windows = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
     beginnings = (windows[offsets[:-1]] & _MASKS.take(np.diff(offsets), mode="clip")).byteswap()
-    order = np.argsort(beginnings)
+    order = stable_order(beginnings)
     equal = np.diff(beginnings.take(order)) == 0
     tied = np.flatnonzero(np.r_[equal, False] | np.r_[False, equal]) if len(order) else order
     batches = np.split(

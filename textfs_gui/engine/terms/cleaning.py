@@ -1,0 +1,65 @@
+"""What is taken out of texts before their words are found.
+
+Arrow runs these patterns, without the GIL and without backtracking.
+"""
+
+import html
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textfs_gui.engine.terms.recipe import Recipe, Treatment
+from textfs_gui.engine.terms.scanning import composed
+from textfs_gui.engine.terms.strings import rewritten
+
+_ATTRIBUTES = r"""(?:\s(?:"[^"<]*"|'[^'<]*'|[^<>])*)?/?>"""
+_UNSEEN = r"(?is)<!--.*?(?:-->|$)|<script\b.*?(?:</script\s*>|$)|<style\b.*?(?:</style\s*>|$)"
+# These may stand inside a word; every other tag parts words.
+_INLINE_TAG = rf"(?i)</?(?:b|i|u|em|strong|mark|wbr){_ATTRIBUTES}"
+_TAG = rf"</?[a-zA-Z][a-zA-Z0-9]*(?:[:-][a-zA-Z0-9]+)*{_ATTRIBUTES}|<[!?][a-zA-Z\[][^<>]*>"
+
+_EMAIL = r"(?:mailto:)?[\w\p{Latin}.%+-]+@[\w\p{Latin}-]+(?:\.[\w\p{Latin}-]+)+"
+# Unspaced text follows an address directly, so it ends one.
+_ADDRESS = r"""[^\s\p{Z}<>"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\x{3000}-\x{303f}\x{ff00}-\x{ffef}]"""
+_URL = rf"(?i)(?:(?:https?|ftps?)://|\bwww\.){_ADDRESS}+"
+# "example.com" or "bit.ly/x", but not the end of an e-mail address, nor "fine.It" for "fine. It".
+_BARE_URL = (
+    r"(^|[^\w\p{Latin}@.-])(?:[a-zA-Z0-9-]+\.)+"
+    rf"(?:[a-z]{{2,6}}/{_ADDRESS}+|(?:com|org|net|edu|gov|co\.[a-z]{{2}})(?:\.[a-z]{{2}})?\b)"
+)
+# Digits that touch a letter, as in "mp3", are part of a word. RE2's \b knows only ASCII.
+_NUMBER = r"\b[0-9]+(?:[.,:][0-9]+)*\b|[^\P{Nd}0-9]+(?:[.,:\x{66b}\x{66c}][^\P{Nd}0-9]+)*"
+
+
+def _without_html(texts: pa.Array) -> pa.Array:
+    for pattern, replacement in ((_UNSEEN, " "), (_INLINE_TAG, ""), (_TAG, " ")):
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    return rewritten(texts, pc.match_substring_regex(texts, r"&#?\w+;"), _unescaped)
+
+
+def _unescaped(text: str) -> str:
+    try:
+        return html.unescape(text)
+    except ValueError:  # a character number with thousands of digits
+        return text
+
+
+def _treated(texts: pa.Array, treatment: Treatment, pattern: str, mask: str, kept: str = "") -> pa.Array:
+    if treatment is Treatment.KEEP:
+        return texts
+    return pc.replace_substring_regex(
+        texts, pattern, kept + (f" {mask} " if treatment is Treatment.MASK else " ")
+    )
+
+
+def cleaned(texts: pa.Array, recipe: Recipe) -> pa.Array:
+    """The texts in NFC, with HTML and addresses seen to."""
+    texts = composed(_without_html(texts) if recipe.strip_html else texts)
+    texts = _treated(texts, recipe.urls, _URL, "_url_")
+    texts = _treated(texts, recipe.emails, _EMAIL, "_email_")
+    return _treated(texts, recipe.urls, _BARE_URL, "_url_", kept=r"\1")
+
+
+def numbers_treated(texts: pa.Array, recipe: Recipe) -> pa.Array:
+    """A step of its own, because a taxonomy's "Windows 11" must be found first."""
+    return _treated(texts, recipe.numbers, _NUMBER, "_number_")

@@ -1,0 +1,63 @@
+"""Case, accents and stems. These work on distinct tokens, which are few, rather than on the text."""
+
+import unicodedata
+from functools import cache
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+import Stemmer
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.engine.terms.strings import rewritten, strings
+
+# Marks that writers may leave out: those on Latin and Greek letters, Russian stress, Arabic and Hebrew
+# vowel points. In other scripts, and in letters such as й, a mark is part of the spelling.
+_LOOSE_MARKS = r"([\p{Latin}\p{Greek}])\p{Mn}+|[\x{300}\x{301}\x{591}-\x{5bd}\x{5bf}\x{5c1}\x{5c2}\x{5c7}\x{64b}-\x{652}\x{670}]"
+_MAY_HAVE_ACCENT = r"[\x{c0}-\x{24f}\x{370}-\x{3ff}\x{1e00}-\x{1fff}ёЁ]"
+_STEMMED_AT_ONCE = 2000
+
+
+def lowered(tokens: pa.Array) -> pa.Array:
+    if pc.all(pc.string_is_ascii(tokens)).as_py():
+        return pc.ascii_lower(tokens)
+    # Arrow does not know that a Greek word ends in ς rather than σ.
+    if pc.any(pc.match_substring(tokens, "Σ")).as_py():
+        tokens = pc.replace_substring_regex(tokens, r"(\pL\pM*)Σ($|[^\pL\pM])", r"\1ς\2")
+    return pc.utf8_lower(tokens)
+
+
+@cache
+def _plain_letters() -> dict[int, int]:
+    plain = str.maketrans("øØłŁđĐħĦıёЁ", "oOlLdDhHiеЕ")
+    for point in (*range(0xC0, 0x400), *range(0x1E00, 0x2000)):
+        if regex.match(r"\p{L}", chr(point)) and point not in plain:
+            base = ord(unicodedata.normalize("NFD", chr(point))[0])
+            plain[point] = plain.get(base, base)
+    return plain
+
+
+def _without_accents(tokens: pa.Array) -> pa.Array:
+    plain = _plain_letters()
+    accented = pc.match_substring_regex(tokens, _MAY_HAVE_ACCENT)
+    tokens = rewritten(tokens, accented, lambda token: token.translate(plain))
+    return pc.replace_substring_regex(tokens, _LOOSE_MARKS, r"\1")
+
+
+def folded(tokens: pa.Array, recipe: Recipe) -> pa.Array:
+    """The tokens without the differences that the recipe ignores."""
+    tokens = lowered(tokens) if recipe.lowercase else tokens
+    return _without_accents(tokens) if recipe.fold_accents else tokens
+
+
+def stemmed(words: pa.Array, language: str, progress: Progress) -> pa.Array:
+    """Each word's Snowball stem. The stemmers know only lower case."""
+    stemmer = Stemmer.Stemmer(str(language), maxCacheSize=0)
+    words = lowered(words)
+    batches = [words[:0]]
+    for first in range(0, len(words), _STEMMED_AT_ONCE):
+        progress.report("Stemming", first, len(words))
+        batches.append(strings(stemmer.stemWords(words[first : first + _STEMMED_AT_ONCE].to_pylist())))
+    stems = pa.concat_arrays(batches)
+    return pc.if_else(pc.equal(stems, ""), words, stems)

@@ -1,0 +1,124 @@
+"""Syntactic n-grams: chains of words, each the head of the next in spaCy's dependency parse."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.terms.extras import find_spacy_model
+from textfs_gui.engine.terms.matrix import Terms, kinds_of
+from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.engine.terms.spelling import folded
+from textfs_gui.engine.terms.streams import Occurrences, Stream, gather
+from textfs_gui.engine.terms.strings import joined, number, offsets_from, spell, strings
+from textfs_gui.engine.terms.words import are_stop_words
+
+_NOT_NEEDED = (
+    "tagger",
+    "morphologizer",
+    "attribute_ruler",
+    "lemmatizer",
+    "trainable_lemmatizer",
+    "ner",
+    "senter",
+)
+# The parser's memory, and the wait for Stop, grow with what it is given at once.
+_LONGEST_PASSAGE, _CHARACTERS_A_BATCH = 5_000, 20_000
+
+
+@lru_cache(maxsize=1)
+def _parser(model: str | Path) -> Any:
+    import spacy
+
+    try:
+        parser = spacy.load(model, exclude=_NOT_NEEDED)
+    except Exception as error:  # a damaged model raises errors of many types
+        raise TextFSError(
+            f"The spaCy model {model} is damaged or was made for another version of spaCy. Choose another."
+        ) from error
+    if "parser" not in parser.pipe_names:
+        raise TextFSError(
+            f"The spaCy model {model} has no parser. Choose one that has, such as en_core_web_sm."
+        )
+    return parser
+
+
+def _passages(text: str) -> Iterator[str]:
+    """The text on one line, in parts that end with a sentence where they can."""
+    text, start = " ".join(text.split()), 0
+    while len(text) - start > _LONGEST_PASSAGE:
+        limit = start + _LONGEST_PASSAGE
+        end = text.rfind(". ", start, limit) + 1 or text.rfind(" ", start, limit) + 1 or limit
+        yield text[start:end].strip()
+        start = end
+    yield text[start:].strip()
+
+
+def _batches(block: pa.Array) -> Iterator[list[tuple[str, int]]]:
+    """Passages, each with the number of its text."""
+    batch, size = [], 0
+    for row, text in enumerate(block.to_pylist()):
+        for passage in _passages(text):
+            batch.append((passage, row))
+            size += len(passage)
+            if size > _CHARACTERS_A_BATCH:
+                yield batch
+                batch, size = [], 0
+    yield batch
+
+
+def _parse(
+    block: pa.Array, parser: Any, progress: Progress, done: int, total: int
+) -> tuple[pa.Array, Ints, Ints]:
+    """Every token's spelling, the place of its head (-1 for none) and the number of its text."""
+    forms, heads, rows = [strings([])], [], []
+    for batch in _batches(block):
+        progress.report("Parsing", done + (batch[0][1] if batch else 0), total)
+        for parsed, row in parser.pipe(batch, as_tuples=True):
+            first = len(heads)
+            forms.append(strings([token.text for token in parsed]))
+            heads += [-1 if token.head.i == token.i else first + token.head.i for token in parsed]
+            rows += [row] * len(parsed)
+    return pa.concat_arrays(forms), np.array(heads, np.int64), np.array(rows, np.int64)
+
+
+def _chains(forms: pa.Array, heads: Ints, recipe: Recipe, progress: Progress) -> tuple[pa.Array, Ints]:
+    """The chains that hold no punctuation or stop word, and the token at which each ends."""
+    ids, words = number(folded(forms, recipe))
+    usable = np.asarray(pc.match_substring_regex(words, r"^[^\p{Z}\p{Cc}]*[\pL\pN][^\p{Z}\p{Cc}]*$"))
+    usable = np.append((usable & ~are_stop_words(words, recipe, progress))[ids], False)
+    shortest, longest = recipe.syntactic_ngrams
+    paths = np.flatnonzero(usable)[:, None]
+    chains, ends = [], []
+    for length in range(1, longest + 1):
+        if length >= shortest:
+            chains.append(spell(ids[paths], words))
+            ends.append(paths[:, -1])
+        above = heads[paths[:, 0]]
+        paths = np.column_stack([above, paths])[usable[above]]
+    order = np.argsort(np.concatenate(ends), kind="stable")
+    return pa.concat_arrays(chains).take(order), np.concatenate(ends)[order]
+
+
+def syntax_terms(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> Occurrences:
+    progress.report("Loading the spaCy model")
+    parser = _parser(find_spacy_model(recipe.spacy_model))
+    firsts = offsets_from(np.array([len(block) for block in blocks])).tolist()
+    pieces = []
+    for block, first in zip(blocks, firsts, strict=False):
+        forms, heads, rows = _parse(block, parser, progress, first, firsts[-1])
+        chains, ends = _chains(forms, heads, recipe, progress)
+        ids, distinct = number(chains)
+        pieces.append((Stream(ids, np.searchsorted(rows[ends], np.arange(len(block) + 1))), distinct))
+    found = gather(pieces)
+    keys = found.spellings
+    kinds = kinds_of("syntax", pc.count_substring(keys, " ").to_numpy() + 1)
+    terms = Terms(kinds, keys, joined("syntax:", pc.replace_substring(keys, " ", " → ")))
+    return Occurrences(terms, lambda block: [found.blocks[block]])

@@ -1,0 +1,91 @@
+"""WordNet concepts: each word's commonest meaning, and the broader ones above it."""
+
+import io
+from collections import Counter
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import pyarrow.compute as pc
+
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.terms.extras import find_wordnet
+from textfs_gui.engine.terms.lists import built_in_stop_words
+from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.engine.terms.spelling import lowered
+from textfs_gui.engine.terms.streams import Occurrences, Tokens, concepts_of
+
+# As sense keys number them; 5 is a second sort of adjective.
+_PARTS_OF_SPEECH = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
+# With the stop words, these are words of grammar that WordNet knows only as something else: a tin can, a Don.
+_LOOKALIKES = ("can", "may", "might", "will", "must", "who", "why", "don", "won", "haven", "re", "us", "me")
+_LEXICOGRAPHER_FILES = 45
+# NLTK's reader seeks in files that it keeps open, so one thread uses it at a time.
+_in_use = Lock()
+
+
+def _reader(folder: Path) -> Any:
+    import nltk
+    from nltk.corpus.reader.wordnet import WordNetCorpusReader
+
+    def open_file(reader: Any, name: str) -> Any:
+        # Debian leaves out this list of topic names, which nothing here reads.
+        if name == "lexnames":
+            return io.StringIO("".join(f"{topic} topic 0\n" for topic in range(_LEXICOGRAPHER_FILES)))
+        return WordNetCorpusReader.open(reader, name)
+
+    # map_wn would load NLTK's own copy of WordNet, for other languages.
+    english = type("English", (WordNetCorpusReader,), {"open": open_file, "map_wn": lambda *_: None})
+    if str(folder) not in nltk.data.path:
+        nltk.data.path.append(str(folder))
+    return english(str(folder), omw_reader=False)
+
+
+class _Lexicon:
+    def __init__(self, folder: Path) -> None:
+        self._reader = _reader(folder)
+        self._grammar = {*built_in_stop_words()["English"], *_LOOKALIKES}
+        self._uses: Counter[tuple[str, str]] = Counter()
+        for line in (folder / "cntlist.rev").read_text("latin-1").splitlines():
+            key, _, count = line.split()
+            lemma, _, sense = key.partition("%")
+            self._uses[lemma, _PARTS_OF_SPEECH[sense[0]]] += int(count)
+
+    def concepts(self, word: str, depth: int) -> list[str]:
+        """The first sense of the word's most used reading, then its hypernyms, nearest first."""
+        if word in self._grammar:
+            return []
+        readings = [(lemma, part) for part in "nvar" if (lemma := self._reader.morphy(word, part))]
+        if not readings:
+            return []
+        level = self._reader.synsets(*max(readings, key=self._uses.__getitem__))[:1]
+        names = [level[0].name()]
+        for _ in range(depth):
+            level = sorted(
+                {above for sense in level for above in sense.hypernyms() + sense.instance_hypernyms()}
+            )
+            names += [sense.name() for sense in level]
+        return list(dict.fromkeys(names))
+
+
+_lexicon = lru_cache(maxsize=1)(_Lexicon)
+
+
+def wordnet_terms(words: Tokens, recipe: Recipe, progress: Progress) -> Occurrences:
+    folder = find_wordnet(recipe.wordnet_folder)
+    spellings = lowered(words.spellings)
+    english = pc.match_substring_regex(spellings, r"^[a-z][a-z'_-]+$").to_pylist()
+    concepts: list[list[str]] = []
+    for word, possible in zip(spellings.to_pylist(), english, strict=True):
+        if len(concepts) % 500 == 0:
+            progress.report("Looking up WordNet", len(concepts), len(spellings))
+        try:
+            with _in_use:
+                concepts.append(_lexicon(folder).concepts(word, recipe.wordnet_depth) if possible else [])
+        except Exception as error:  # NLTK meets a damaged file with errors of many types
+            raise TextFSError(
+                f"The WordNet in {folder} is incomplete or damaged. Install it again, or choose another folder."
+            ) from error
+    return concepts_of(words.blocks, concepts, "wordnet")
