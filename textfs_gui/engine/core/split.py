@@ -46,6 +46,8 @@ def hold_out(labels: Ints, groups: Ints, share: float, seed: int) -> Split:
             members = members[np.argsort(sizes[members] > max(wanted, 1), kind="stable")]
             count = int(np.abs(np.cumsum(sizes[members]) - wanted).argmin()) + 1
             held[members[: min(count, len(members) - 2)]] = True
+    # A class whose texts also occur under other labels must not follow them all out of training.
+    held[group_of[~np.isin(labels, labels[~held[group_of]])]] = False
     return Split(np.flatnonzero(~held[group_of]), np.flatnonzero(held[group_of]))
 
 
@@ -70,6 +72,8 @@ def assign_folds(labels: Ints, groups: Ints, folds: int, seed: int) -> Ints:
             fold_of[group] = turn[emptiest]
             loads[emptiest] += int(sizes[group])
         levels = np.add.outer(loads, np.arange(len(singles)))
-        fold_of[singles] = turn[np.argsort(levels.ravel(), kind="stable")[: len(singles)] // max(len(singles), 1)]
+        fold_of[singles] = turn[
+            np.argsort(levels.ravel(), kind="stable")[: len(singles)] // max(len(singles), 1)
+        ]
         totals += np.bincount(fold_of[members], sizes[members], folds).astype(np.int64)
     return fold_of[group_of]

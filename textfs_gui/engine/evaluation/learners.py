@@ -81,12 +81,15 @@ def _thread_pools() -> Any:
 _BLAS = _SingleThreadedBlas()
 
 
-def class_shares(labels: Ints, class_count: int) -> Floats:
+def class_shares(labels: Ints, class_count: int, weights: Floats | None = None) -> Floats:
     """The log-probabilities of a model that knows no term: it always guesses the largest class."""
-    shares: Floats = np.log(
-        np.maximum(np.bincount(labels, minlength=class_count) / len(labels), np.exp(-MAX_LOSS))
-    )
-    return shares
+    sizes = np.bincount(labels, weights, class_count)
+    return _clipped_log(sizes / sizes.sum())
+
+
+def _clipped_log(probabilities: Floats) -> Floats:
+    logs: Floats = np.log(np.maximum(probabilities, np.exp(-MAX_LOSS)))
+    return logs
 
 
 def _fit(
@@ -119,14 +122,14 @@ def fit_and_predict(
     """
     known = np.unique(labels)
     if values.shape[1] == 0 or len(known) == 1:
-        return np.tile(class_shares(labels, class_count), (unseen.shape[0], 1))
+        return np.tile(class_shares(labels, class_count, weights), (unseen.shape[0], 1))
     aligned = np.full((unseen.shape[0], class_count), -MAX_LOSS)
     # Left in place: catch_warnings would restore other threads' filters too.
     warnings.filterwarnings("ignore", module=r"sklearn\.")
     with _BLAS.held():
         if hasattr(learner, "predict_proba"):
             probabilities = _fit(learner, values, labels, weights, progress).predict_proba(unseen)
-            aligned[:, known] = np.log(np.maximum(probabilities, np.exp(-MAX_LOSS)))
+            aligned[:, known] = _clipped_log(probabilities)
             return aligned
         # One class against the rest, as an SVM does anyway; from here, Stop is noticed between classes.
         margins = np.zeros((unseen.shape[0], len(known)))
