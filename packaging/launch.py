@@ -1,0 +1,256 @@
+"""Set TextFS up in .venv, where that is still to do, and start it.
+
+python3 packaging/launch.py [FILE]            open the window
+python3 packaging/launch.py test [ARGUMENTS]  run the tests; the arguments go to pytest
+python3 packaging/launch.py setup             only install what the tests need
+"""
+
+# Standard library only, and syntax that an old Python can parse, so that it gets as far as being told.
+from __future__ import annotations
+
+import ctypes
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+CONSTRAINTS = "packaging/constraints.txt"
+OLDEST_PYTHON = (3, 11)
+FONTS = Path("/usr/share/fonts")
+UNFINISHED = "unfinished"
+
+# The libraries that Qt's wheels leave to the system, each with its Debian package. The packages' own
+# dependencies bring the rest.
+QT_LIBRARIES = {
+    "libEGL.so.1": "libegl1",
+    "libGL.so.1": "libgl1",
+    "libdbus-1.so.3": "libdbus-1-3",
+    "libfontconfig.so.1": "libfontconfig1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libxkbcommon.so.0": "libxkbcommon0",
+}
+DISPLAY_LIBRARIES = {
+    "xcb": {
+        "libX11-xcb.so.1": "libx11-xcb1",
+        "libxcb-cursor.so.0": "libxcb-cursor0",
+        "libxcb-icccm.so.4": "libxcb-icccm4",
+        "libxcb-image.so.0": "libxcb-image0",
+        "libxcb-keysyms.so.1": "libxcb-keysyms1",
+        "libxcb-randr.so.0": "libxcb-randr0",
+        "libxcb-render-util.so.0": "libxcb-render-util0",
+        "libxcb-shape.so.0": "libxcb-shape0",
+        "libxcb-sync.so.1": "libxcb-sync1",
+        "libxcb-xfixes.so.0": "libxcb-xfixes0",
+        "libxcb-xkb.so.1": "libxcb-xkb1",
+        "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+    },
+    "wayland": {
+        "libwayland-client.so.0": "libwayland-client0",
+        "libwayland-cursor.so.0": "libwayland-cursor0",
+    },
+}
+
+
+class LaunchError(Exception):
+    """Why TextFS cannot start, and the remedy."""
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def succeeds(*command: str | Path, quietly: bool = False) -> bool:
+    try:
+        return subprocess.run(command, cwd=ROOT, capture_output=quietly, check=False).returncode == 0
+    except OSError:
+        return False
+
+
+def program(name: str) -> Path:
+    """A program of the project's environment."""
+    return ROOT / ".venv" / (f"Scripts/{name}.exe" if sys.platform == "win32" else f"bin/{name}")
+
+
+def as_typed(*command: str | Path) -> str:
+    words = [str(word) for word in command]
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+
+def user_agrees(question: str) -> bool:
+    if not sys.stdin.isatty():
+        return False
+    try:
+        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+    except EOFError:
+        return False
+
+
+def current_name(package: str) -> str:
+    """Debian 13 and Ubuntu 24.04 added "t64" to the names of some libraries' packages."""
+    renamed = f"{package}t64"
+    return renamed if succeeds("apt-cache", "show", renamed, quietly=True) else package
+
+
+def install_debian_packages(packages: list[str], need: str) -> None:
+    sudo = [] if sys.platform == "linux" and os.geteuid() == 0 else ["sudo"]
+
+    def install_command() -> list[str]:
+        return [*sudo, "apt-get", "install", "-y", "--no-install-recommends", *map(current_name, packages)]
+
+    if not sudo or user_agrees(f"{need}. Install {', '.join(packages)} with sudo?"):
+        say(f"Installing {', '.join(packages)}.")
+        # One unreachable source fails the update, though the others may well have the packages.
+        succeeds(*sudo, "apt-get", "update")
+        if succeeds(*install_command()):
+            return
+    raise LaunchError(f"{need}. Run this, then start again:\n  {as_typed(*install_command())}")
+
+
+def has_apt() -> bool:
+    return sys.platform == "linux" and shutil.which("apt-get") is not None
+
+
+def loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def provide_qt_libraries(qt_platform: str) -> None:
+    if sys.platform != "linux":
+        return
+    wanted = {**QT_LIBRARIES, **DISPLAY_LIBRARIES.get(qt_platform, {})}
+    missing = {library: package for library, package in wanted.items() if not loads(library)}
+    if not any(FONTS.rglob("*.[ot]t[fc]")):
+        missing["a font"] = "fonts-dejavu-core"
+    if not missing:
+        return
+    need = f"Qt needs {', '.join(missing)}"
+    if has_apt():
+        install_debian_packages(list(missing.values()), need)
+    else:
+        # Other systems may keep them where only Qt looks, so it gets its chance.
+        say(f"{need}. If it fails to start, install them with your system's package manager.")
+
+
+def provide_pip() -> None:
+    python = program("python")
+    if succeeds(python, "-m", "pip", "--version", quietly=True):
+        return
+    if has_apt() and not succeeds(python, "-c", "import ensurepip", quietly=True):
+        package = f"python{sys.version_info[0]}.{sys.version_info[1]}-venv"
+        install_debian_packages([package], "This Python lacks the part that puts pip in an environment")
+    if not succeeds(python, "-m", "ensurepip", quietly=True):
+        raise LaunchError(
+            "This Python cannot put pip in an environment. Install its venv or ensurepip package, "
+            "then start again."
+        )
+
+
+def fingerprint() -> str:
+    """All that an install depends on. It holds absolute paths, so the folder and the Python count too."""
+    digest = hashlib.sha256(os.fsencode(ROOT) + os.fsencode(program("python").resolve()))
+    for name in ("pyproject.toml", CONSTRAINTS):
+        digest.update((ROOT / name).read_bytes())
+    return digest.hexdigest()
+
+
+def install_project() -> None:
+    """Bring .venv up to date. One that works is kept, with whatever its user has added to it."""
+    environment, python = ROOT / ".venv", program("python")
+    stamp = environment / "textfs-install.txt"
+    state = stamp.read_text(encoding="utf-8") if stamp.is_file() else None
+    if python.exists() and state == fingerprint():
+        return
+
+    say(f"Installing TextFS in {environment}. This needs the internet and may take a few minutes.")
+    is_recent = f"import sys; sys.exit(sys.version_info < {OLDEST_PYTHON})"
+    if state == UNFINISHED or not succeeds(python, "-c", is_recent, quietly=True):
+        # pip takes a half-written package for a whole one, so a first install that broke off starts afresh.
+        if not succeeds(sys.executable, "-m", "venv", "--clear", "--without-pip", environment):
+            raise LaunchError(f"Could not make {environment}. Move TextFS to a folder that you can write to.")
+        stamp.write_text(UNFINISHED, encoding="utf-8")
+    else:
+        stamp.unlink(missing_ok=True)
+    provide_pip()
+    if not succeeds(python, "-m", "pip", "install", "--constraint", CONSTRAINTS, "--editable", ".[test]"):
+        raise LaunchError(
+            "The install failed; pip gives the cause above. Check the connection and the free disk space, "
+            "then start again."
+        )
+    stamp.write_text(fingerprint(), encoding="utf-8")
+
+
+def find_qt_platform() -> str | None:
+    """Qt's name for the way that it will draw, or None where there is no display."""
+    if sys.platform in ("win32", "darwin"):
+        return "native"
+    displays = {"wayland": os.environ.get("WAYLAND_DISPLAY"), "xcb": os.environ.get("DISPLAY")}
+    choices = (os.environ.get("QT_QPA_PLATFORM") or "wayland;xcb").split(";")
+    return next((choice for choice in choices if choice not in displays or displays[choice]), None)
+
+
+def no_display_message(arguments: list[str]) -> str:
+    file = arguments[0] if arguments else ROOT / "resources" / "sample.csv"
+    options = ["--method", "forward", "--size", "50", "--out", "vocabulary.txt"]
+    return (
+        "TextFS is installed, but there is no display to open its window on.\n"
+        "This command chooses and saves a vocabulary without one:\n"
+        f"  {as_typed(program('textfs'), 'select', file, *options)}"
+    )
+
+
+def hand_over(*command: str | Path) -> int:
+    """Become the command, so that signals reach it. Windows can only wait for it."""
+    if sys.platform != "win32":
+        os.execv(command[0], command)
+    return subprocess.call(command)
+
+
+def launch(arguments: list[str]) -> int:
+    if arguments[:1] in (["-h"], ["--help"]):
+        print(__doc__)
+        return 0
+    if sys.version_info[:2] < OLDEST_PYTHON:
+        raise LaunchError(
+            f"TextFS needs Python {OLDEST_PYTHON[0]}.{OLDEST_PYTHON[1]} or later, and this is "
+            f"{sys.version_info[0]}.{sys.version_info[1]}. Start it with a newer one."
+        )
+    is_for_tests = arguments[:1] in (["test"], ["setup"])
+    qt_platform = "offscreen" if is_for_tests else find_qt_platform()
+    # Any question comes before the long wait.
+    if qt_platform is not None:
+        provide_qt_libraries(qt_platform)
+    install_project()
+
+    if qt_platform is None:
+        raise LaunchError(no_display_message(arguments))
+    if not is_for_tests:
+        return hand_over(program("textfs-gui"), *arguments)
+    if arguments[0] == "setup":
+        return 0
+    os.chdir(ROOT)
+    return hand_over(program("python"), "-m", "pytest", *arguments[1:])
+
+
+def main(arguments: list[str]) -> int:
+    try:
+        return launch(arguments)
+    except LaunchError as error:
+        say(str(error))
+    except OSError as error:
+        say(f"TextFS could not start: {error}. Delete {ROOT / '.venv'}, then start again.")
+    except KeyboardInterrupt:
+        say("Stopped. The next start finishes the set-up.")
+        return 130
+    return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
