@@ -1,0 +1,62 @@
+"""The entry point of `textfs-gui`."""
+
+import argparse
+import gc
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from textfs_gui.ui.startup import resource
+from textfs_gui.ui.window import MainWindow
+
+# By default a busy worker delays each call from Qt into Python by 5 ms, and a repaint makes hundreds.
+_SWITCH_SECONDS = 0.0001
+_COLLECT_MS = 250
+
+
+class Collector(QObject):
+    """Collects cycles on the GUI thread only: destroying a widget on a worker crashes the process."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        gc.disable()
+        timer = QTimer(self, interval=_COLLECT_MS)
+        timer.timeout.connect(self._collect)
+        timer.start()
+
+    def _collect(self) -> None:
+        due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if due[0]:
+            gc.collect(2 if due[2] else 1 if due[1] else 0)
+
+
+def configure(application: QApplication) -> None:
+    application.setApplicationName("TextFS")
+    application.setOrganizationName("TextFS")
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(resource("icon.svg"))))
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    Collector(application)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="textfs-gui", description="Choose vocabularies for text classification."
+    )
+    parser.add_argument("file", nargs="?", type=Path, help="labelled texts to open")
+    path = parser.parse_args(arguments).file
+    application = QApplication(sys.argv[:1])
+    configure(application)
+    window = MainWindow()
+    sys.excepthook = lambda _kind, error, _traceback: window.report_crash(error)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.show()
+    QTimer.singleShot(0, window, lambda: window.begin(path))
+    status = application.exec()
+    window.session.jobs.close()
+    return status

@@ -1,0 +1,89 @@
+"""Named bars in their classes' colours."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pyqtgraph as pg
+
+from textfs_gui.ui import theme
+from textfs_gui.ui.charts.chart import Chart, round_ticks
+from textfs_gui.ui.wording import number, shortened
+
+_LEGEND_ENTRIES = 4
+
+
+@dataclass(frozen=True)
+class Bar:
+    name: str
+    value: float
+    class_name: str | None
+
+
+class BarChart(Chart):
+    """Shows the first bars that fit. With `every`, too many bars stand upright, named on hovering."""
+
+    def __init__(self, title: str, *, every: str = "") -> None:
+        """`every` is the title of the axis under upright bars."""
+        super().__init__(title)
+        self.bars: Sequence[Bar] = ()
+        self._classes: Sequence[str] = ()
+        self._unit = ""
+        self._every = every
+
+    def show_bars(self, bars: Sequence[Bar], classes: Sequence[str], unit: str) -> None:
+        self.bars, self._classes, self._unit = bars, classes, unit
+        self.refresh()
+
+    def has_data(self) -> bool:
+        return bool(self.bars)
+
+    @property
+    def _room(self) -> int:
+        line = self.fontMetrics().height()
+        return max(3, int((self.height() - (4 if self._every else 5) * line - 24) / (0.85 * line)))
+
+    @property
+    def _upright(self) -> bool:
+        return bool(self._every) and len(self.bars) > self._room
+
+    @property
+    def _shown(self) -> Sequence[Bar]:
+        return self.bars if self._upright else self.bars[: self._room]
+
+    def draw(self, colours: theme.Theme) -> None:
+        bars = self._shown
+        indices = {name: index for index, name in enumerate(self._classes)}
+        paints = {
+            bar.class_name: theme.class_colour(indices[bar.class_name]).name()
+            for bar in bars
+            if bar.class_name in indices
+        }
+        style = {
+            "brushes": [paints.get(bar.class_name, colours.faint) for bar in bars],
+            "pen": pg.mkPen(None),
+        }
+        values = [bar.value for bar in bars]
+        span = min(0, *values) * 1.05, max(0, *values) * 1.05 or 1
+        ticks = round_ticks(*span, 5, whole=all(isinstance(value, int) for value in values))
+        places = list(range(len(bars)))
+        if self._upright:
+            self.plot.addItem(pg.BarGraphItem(x=places, height=values, width=0.8, **style))
+            self.set_axis("left", self._unit, ticks, grid=True)
+            self.set_axis("bottom", self._every, [])
+            self.set_view((-0.7, len(bars) - 0.3), span)
+        else:
+            rows = [-place for place in places]
+            self.plot.addItem(pg.BarGraphItem(x0=0, y=rows, width=values, height=0.7, **style))
+            self.set_axis("left", "", [(-place, shortened(bar.name, 18)) for place, bar in enumerate(bars)])
+            self.set_axis("bottom", self._unit, ticks, grid=True)
+            self.set_view(span, (0.4 - len(bars), 0.6))
+        named = not self._every and len(paints) <= _LEGEND_ENTRIES
+        self.set_legend([(paint, shortened(name or "", 16)) for name, paint in paints.items() if named])
+
+    def describe(self, x: float, y: float) -> str:
+        place = round(x if self._upright else -y)
+        if not 0 <= place < len(self._shown):
+            return ""
+        bar = self.bars[place]
+        pointer = f"\nPoints to {bar.class_name}" if bar.class_name and not self._every else ""
+        return f"{bar.name}\n{self._unit}: {number(bar.value)}{pointer}"

@@ -1,0 +1,183 @@
+"""What every chart shares: a titled card, themed axes, a legend and hovering."""
+
+import html
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QColor, QPainterPath, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QGraphicsPathItem, QLabel, QSizePolicy, QToolTip, QWidget
+
+from textfs_gui.ui import theme
+from textfs_gui.ui.widgets.parts import column, label
+from textfs_gui.ui.wording import short_number, tooltip
+
+Ticks = list[tuple[float, str]]
+
+
+def log_ticks(low: float, high: float, most: int = 6) -> Ticks:
+    """Round values between 10**low and 10**high, placed at their logarithms."""
+    powers = range(math.floor(low), math.ceil(high) + 1)
+    for leading in ((1, 2, 5), (1, 3), (1,)):
+        values = [digit * 10.0**power for power in powers for digit in leading]
+        values = [value for value in values if low - 1e-9 <= math.log10(value) <= high + 1e-9]
+        if len(values) <= most:
+            break
+    return [(math.log10(value), short_number(value)) for value in values[:: len(values) // (most + 1) + 1]]
+
+
+def round_ticks(low: float, high: float, most: int = 6, *, whole: bool = False) -> Ticks:
+    """At most about `most` round values between `low` and `high`."""
+    rough = max((high - low) / most, 1 if whole else 1e-12)
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
+    values = [step * index for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return [(value, short_number(value) if step >= 100 else f"{value:.6g}") for value in values]
+
+
+def translucent(colour: str, alpha: int) -> QColor:
+    result = QColor(colour)
+    result.setAlpha(alpha)
+    return result
+
+
+class Chart(QFrame):
+    """A subclass keeps its data, and implements `has_data`, `draw` and `describe`."""
+
+    def __init__(self, title: str, hint: str = "") -> None:
+        """`hint` stands in for the plot while there is nothing to draw."""
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setMinimumSize(170, 150)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setAccessibleName(title)
+        self.title = label(title, "heading")
+        self.hint = label(hint, "muted", wrap=True)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText, visible=False)
+        self._layout = column(self.title, self._legend, self.hint, margin=8, gap=2, grow=self.hint)
+        self.setLayout(self._layout)
+        # Made when first drawn: a plot is slow enough to build that several at once would be felt.
+        self.plot: Any = None
+        self._stale = False
+        self._grid: tuple[str, list[float]] = "left", []
+        self._theme = theme.current()
+
+    def has_data(self) -> bool:
+        raise NotImplementedError
+
+    def draw(self, colours: theme.Theme) -> None:
+        """Add items to the emptied plot."""
+        raise NotImplementedError
+
+    def describe(self, x: float, y: float) -> str:
+        """Plain text about what lies at this place, if anything."""
+        raise NotImplementedError
+
+    def clicked_at(self, x: float, y: float) -> None:
+        """For charts that can be clicked."""
+
+    def refresh(self) -> None:
+        """Draw afresh, now or when next shown."""
+        self._stale = not self.isVisible()
+        if self._stale:
+            return
+        if self.plot is None and self.has_data():
+            self._make_plot()
+        self.hint.setVisible(not self.has_data())
+        if self.plot is not None:
+            self.plot.clear()
+            self.plot.setVisible(self.has_data())
+        if self.has_data():
+            self._theme = theme.current()
+            self.plot.setBackground(self._theme.card)
+            self.draw(self._theme)
+        else:
+            self.set_legend([])
+
+    def _make_plot(self) -> None:
+        self.plot = pg.PlotWidget(enableMenu=False)
+        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot.setAcceptDrops(False)
+        self.plot.setMouseEnabled(False, False)
+        self.plot.hideButtons()
+        self.plot.disableAutoRange()
+        self.plot.getPlotItem().layout.setContentsMargins(0, 8, 12, 0)
+        self.plot.scene().sigMouseMoved.connect(self._hover)
+        self.plot.scene().sigMouseClicked.connect(self._click)
+        self._layout.insertWidget(self._layout.indexOf(self.hint), self.plot, 1)
+
+    def add_footer(self, footer: QWidget) -> None:
+        self._layout.addWidget(footer)
+
+    def set_axis(self, side: str, title: str, ticks: Ticks, *, grid: bool = False) -> None:
+        axis = self.plot.getAxis(side)
+        axis.enableAutoSIPrefix(False)
+        axis.setPen(self._theme.faint)
+        axis.setTextPen(self._theme.muted)
+        axis.setLabel(html.escape(title) or None, color=self._theme.muted)
+        axis.setStyle(tickLength=3, hideOverlappingLabels=False)
+        if grid:
+            self._grid = side, [place for place, _ in ticks]
+        axis.setTicks([ticks])
+        metrics = self.fontMetrics()
+        room = metrics.height() + 6 if title else 0
+        if side == "bottom":
+            axis.setHeight(room + (metrics.height() + 4 if ticks else 2))
+        else:
+            axis.setWidth(room + 12 + max((metrics.horizontalAdvance(text) for _, text in ticks), default=0))
+
+    def set_view(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        """Call it after `set_axis`. It draws the grid: an axis that draws its own drops its end labels."""
+        self.plot.setRange(xRange=x, yRange=y, padding=0)
+        side, places = self._grid
+        path = QPainterPath()
+        for place in places:
+            start, end = (
+                ((place, y[0]), (place, y[1])) if side == "bottom" else ((x[0], place), (x[1], place))
+            )
+            path.moveTo(*start)
+            path.lineTo(*end)
+        lines = QGraphicsPathItem(path)
+        lines.setPen(pg.mkPen(translucent(self._theme.line, 150)))
+        lines.setZValue(-1)
+        self.plot.addItem(lines)
+
+    def set_legend(self, entries: Sequence[tuple[str, str]], mark: str = "■") -> None:
+        """Each entry is a colour and a name."""
+        parts = [
+            f'<span style="color: {colour}">{mark}</span>&nbsp;{html.escape(name).replace(" ", "&nbsp;")}'
+            for colour, name in entries
+        ]
+        self._legend.setText(f'<span style="color: {self._theme.muted}">{"&nbsp;&nbsp; ".join(parts)}</span>')
+        self._legend.setVisible(bool(entries))
+
+    def _place(self, position: QPointF) -> tuple[float, float]:
+        point = self.plot.getViewBox().mapSceneToView(position)
+        return point.x(), point.y()
+
+    def _hover(self, position: QPointF) -> None:
+        text = self.describe(*self._place(position)) if self.has_data() else ""
+        QToolTip.showText(self.plot.mapToGlobal(self.plot.mapFromScene(position)), tooltip(text), self.plot)
+
+    def _click(self, event: Any) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and self.has_data():
+            self.clicked_at(*self._place(event.scenePos()))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._stale:
+            self.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.plot is not None:
+            self.refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        restyled = event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange)
+        if restyled and getattr(self, "plot", None) is not None and self._theme is not theme.current():
+            self.refresh()

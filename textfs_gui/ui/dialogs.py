@@ -1,0 +1,113 @@
+"""The dialogs. None runs an event loop of its own: each opens, and calls back."""
+
+import platform
+import re
+import traceback
+from collections.abc import Callable, Mapping
+from importlib.metadata import version
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
+
+from textfs_gui.engine.corpus.formats import FORMATS
+from textfs_gui.ui import preferences
+from textfs_gui.ui.widgets.parts import STRETCH, button, column, label, row
+
+Chosen = Callable[[Path], object]
+
+
+def _open(dialog: QDialog) -> None:
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.open()
+
+
+def _ask_path(dialog: QFileDialog, chosen: Chosen) -> None:
+    def accepted() -> None:
+        path = Path(dialog.selectedFiles()[0])
+        preferences.remember_folder(path.parent)
+        chosen(path)
+
+    dialog.accepted.connect(accepted)
+    _open(dialog)
+
+
+def ask_file_to_open(parent: QWidget, chosen: Chosen) -> None:
+    patterns = {kind.label: " ".join(f"*{suffix}" for suffix in kind.suffixes) for kind in FORMATS}
+    kinds = {"Labelled texts": " ".join(patterns.values()), **patterns, "All files": "*"}
+    dialog = QFileDialog(parent, "Open labelled texts", str(preferences.folder()))
+    dialog.setNameFilters([f"{name} ({pattern})" for name, pattern in kinds.items()])
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    _ask_path(dialog, chosen)
+
+
+def ask_file_to_save(
+    parent: QWidget, title: str, name: str, kinds: Mapping[str, str], chosen: Chosen
+) -> None:
+    """`kinds` describes each suffix. A name typed without one gets that of the chosen kind."""
+    suffixes = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
+    dialog = QFileDialog(parent, title, str(preferences.folder()))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setNameFilters(list(suffixes))
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
+    dialog.selectFile(re.sub(r"\W+", "-", name.lower()).strip("-") + next(iter(kinds)))
+    _ask_path(dialog, chosen)
+
+
+def ask_vocabulary_file(parent: QWidget, data_name: str, name: str, chosen: Chosen) -> None:
+    from textfs_gui.storage.vocabulary import VOCABULARY_WRITERS
+
+    described = {".txt": "One term a line", ".csv": "Terms with classes, scores and counts"}
+    kinds = {suffix: described.get(suffix, "Vocabulary") for suffix in VOCABULARY_WRITERS}
+    ask_file_to_save(parent, "Save vocabulary", f"{Path(data_name).stem} {name}", kinds, chosen)
+
+
+def _message(parent: QWidget, title: str, text: str) -> QMessageBox:
+    box = QMessageBox(parent)
+    box.setWindowTitle(title)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    return box
+
+
+def inform(parent: QWidget, title: str, text: str) -> None:
+    _open(_message(parent, title, text))
+
+
+def confirm(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """Offer Cancel, which is the default, beside each answer's caption and action."""
+    box = _message(parent, "TextFS", text)
+    box.setIcon(QMessageBox.Icon.Warning)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    for caption in answers:
+        box.addButton(caption, QMessageBox.ButtonRole.AcceptRole)
+
+    def finished() -> None:
+        if box.clickedButton() and (action := answers.get(box.clickedButton().text())):
+            action()
+
+    box.finished.connect(finished)
+    _open(box)
+
+
+class CrashDialog(QDialog):
+    """The last resort, for errors that are not the user's."""
+
+    def __init__(self, parent: QWidget, error: BaseException) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Unexpected error")
+        versions = (
+            f"TextFS {version('textfs-gui')}, Python {platform.python_version()}, {platform.platform()}"
+        )
+        self.details = QPlainTextEdit(readOnly=True)
+        self.details.setPlainText("".join([versions, "\n\n", *traceback.format_exception(error)]))
+        copy = button("Copy details", lambda: QApplication.clipboard().setText(self.details.toPlainText()))
+        heading = label("Something went wrong in TextFS", "figure")
+        advice = label(
+            "Your data and results are still open. Please send these details with a report.", wrap=True
+        )
+        buttons = row(copy, STRETCH, button("Close", self.accept, role="primary"))
+        self.setLayout(column(heading, advice, self.details, buttons, margin=16))
+        self.resize(640, 400)
+        _open(self)

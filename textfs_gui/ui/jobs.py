@@ -1,0 +1,172 @@
+"""All slow work runs here, off the GUI thread. A job is a free function of a Progress."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QThread, QTimer, Signal
+
+from textfs_gui.engine.core.errors import Stopped, TextFSError
+from textfs_gui.engine.core.progress import Progress, Report
+
+Outcome = TypeVar("Outcome")
+
+# Reports are collected at this pace, however fast they come, so that drawing never floods the event loop.
+POLL_MS = 80
+
+
+@dataclass(frozen=True)
+class Listeners:
+    """Called on the GUI thread. Exactly one of the first three ends a job that was not cancelled."""
+
+    done: Callable[[Any], object]
+    failed: Callable[[str], object]
+    stopped: Callable[[], object] | None
+    partial: Callable[[Any], object] | None
+
+
+class Job(QThread):
+    def __init__(
+        self, title: str, work: Callable[[Progress], object], turn: threading.Lock, background: bool
+    ) -> None:
+        super().__init__()
+        self.title = title
+        self.background = background
+        self.began = time.monotonic()
+        self.progress = Progress(self._note)
+        self.report = Report("")
+        self.partials: list[object] = []
+        self.outcome: object = None
+        self.error: Exception | None = None
+        self._work = work
+        self._turn = turn
+
+    def _note(self, report: Report) -> None:
+        self.report = report
+        if report.partial is not None:
+            self.partials[:] = [report.partial]
+
+    def run(self) -> None:
+        try:
+            with self._turn:
+                self.progress.check()
+                self.outcome = self._work(self.progress)
+        except Exception as error:
+            self.error = error
+
+    def release(self) -> None:
+        """Let go of the data at once, without waiting for the cycle collector."""
+        del self._work, self.progress, self.report, self.partials, self.outcome, self.error
+
+
+class Jobs(QObject):
+    """At most one job of a kind counts: a new one cancels the old, whose outcome is never delivered.
+
+    Jobs of a kind also never overlap, so they may share an object that is not thread-safe.
+    """
+
+    changed = Signal()
+    crashed = Signal(object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._current: dict[str, tuple[Job, Listeners]] = {}
+        self._alive: list[Job] = []
+        self._turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._closed = False
+        self._poll = QTimer(self, interval=POLL_MS)
+        self._poll.timeout.connect(self._deliver_reports)
+
+    def start(
+        self,
+        kind: str,
+        title: str,
+        work: Callable[[Progress], Outcome],
+        done: Callable[[Outcome], object],
+        failed: Callable[[str], object],
+        *,
+        stopped: Callable[[], object] | None = None,
+        partial: Callable[[Any], object] | None = None,
+        background: bool = False,
+    ) -> None:
+        """`failed` gets a line for the user. A background job yields the run bar, and has no Stop."""
+        if self._closed:
+            return
+        self.cancel(kind)
+        job = Job(title, work, self._turns[kind], background)
+        self._current[kind] = job, Listeners(done, failed, stopped, partial)
+        self._alive.append(job)
+        job.finished.connect(self._finish)
+        job.start()
+        if not self._poll.isActive():
+            self._poll.start()
+        self.changed.emit()
+
+    def running(self, kind: str) -> bool:
+        return kind in self._current
+
+    @property
+    def idle(self) -> bool:
+        return not self._alive
+
+    @property
+    def foremost(self) -> Job | None:
+        """The job that the user is most likely waiting for."""
+        jobs = [job for job, _ in self._current.values()]
+        return max(jobs, key=lambda job: (not job.background, job.began), default=None)
+
+    def stop(self, kind: str) -> None:
+        """Ask a job to end; its listeners still hear how it did."""
+        if kind in self._current:
+            self._current[kind][0].progress.stop()
+
+    def cancel(self, *kinds: str) -> None:
+        """Ask jobs to end, and forget them."""
+        for kind in kinds:
+            self.stop(kind)
+            if self._current.pop(kind, None):
+                self.changed.emit()
+
+    def close(self) -> None:
+        """Cancel everything and wait: a thread that outlives the window aborts the process."""
+        self._closed = True
+        self.cancel(*self._current)
+        for job in self._alive:
+            job.wait()
+
+    def _deliver_reports(self) -> None:
+        for kind, (job, listeners) in list(self._current.items()):
+            if listeners.partial and self.running(kind) and job.partials:
+                listeners.partial(job.partials.pop())
+        self.changed.emit()
+
+    def _finish(self) -> None:
+        job = self.sender()
+        assert isinstance(job, Job)
+        job.wait()
+        self._alive.remove(job)
+        outcome, error = job.outcome, job.error
+        job.release()
+        if self.idle:
+            self._poll.stop()
+        kind = next((kind for kind, (current, _) in self._current.items() if current is job), None)
+        if kind is not None:
+            self._conclude(self._current.pop(kind)[1], outcome, error)
+            self.changed.emit()
+
+    def _conclude(self, listeners: Listeners, outcome: object, error: Exception | None) -> None:
+        if error is None:
+            listeners.done(outcome)
+        elif isinstance(error, Stopped):
+            if listeners.stopped:
+                listeners.stopped()
+        elif isinstance(error, TextFSError):
+            listeners.failed(str(error))
+        elif isinstance(error, MemoryError):
+            listeners.failed("There is not enough memory. Raise the lower DF limit, or close other programs.")
+        else:
+            listeners.failed("This ended with an unexpected error. Your data and results are unchanged.")
+            self.crashed.emit(error)

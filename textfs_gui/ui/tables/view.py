@@ -1,0 +1,161 @@
+"""The table that every tab uses: sortable and searchable at any size."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+from PySide6.QtCore import QItemSelectionModel, QSize, Qt, Signal
+from PySide6.QtWidgets import QFrame, QHeaderView, QLineEdit, QSizePolicy, QTableView
+
+from textfs_gui.engine.core.arrays import Bools, Ints
+from textfs_gui.ui.jobs import Jobs
+from textfs_gui.ui.tables.model import ArrowModel, Column, arrange, is_numeric
+from textfs_gui.ui.widgets.parts import column, label, row
+from textfs_gui.ui.wording import counted
+
+# A table of fewer bytes is arranged in less time than it takes to start a thread and flicker.
+_SMALL = 200_000
+_MEASURED_ROWS = 24
+_WIDEST = 220
+
+
+class Table(QFrame):
+    """`noun` names a row. Clicking a header sorts by it, again reverses, and a third time undoes."""
+
+    row_chosen = Signal(int)
+    rearranged = Signal()
+
+    def __init__(self, jobs: Jobs, title: str, noun: str, *, findable: bool = True) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._jobs, self._noun = jobs, noun
+        self._table = pa.table({})
+        self._columns: Sequence[Column] = ()
+        self._kept: Bools | None = None
+        self._sort: tuple[str, bool] | None = None
+        self.model = ArrowModel()
+        self.view = self._make_view()
+        self.view.setAccessibleName(title)
+        self.title = label(title, "heading")
+        self.count = label(role="muted")
+        self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.find_box = QLineEdit(self, placeholderText="Find", clearButtonEnabled=True)
+        self.find_box.setAccessibleName(f"Find in {title}")
+        self.find_box.setToolTip("Show only the rows that hold this text.")
+        self.find_box.setMaximumWidth(180)
+        self.find_box.setVisible(findable)
+        self.find_box.textChanged.connect(self._arrange)
+        top = row(self.title, self.count, self.find_box, grow=self.count, gap=12)
+        top.setContentsMargins(6, 4, 4, 0)
+        self.setLayout(column(top, self.view, margin=2, gap=2))
+        self.setMinimumHeight(110)
+
+    def _make_view(self) -> QTableView:
+        view = QTableView()
+        view.setModel(self.model)
+        view.setIconSize(QSize(9, 9))
+        view.setShowGrid(False)
+        view.setWordWrap(False)
+        view.setAlternatingRowColors(True)
+        view.setTabKeyNavigation(False)
+        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        view.verticalHeader().hide()
+        view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 6)
+        header = view.horizontalHeader()
+        # Sharing the view's selection, the header would visit every row to learn if a column is selected.
+        header.setSelectionModel(QItemSelectionModel(self.model, header))
+        header.sectionClicked.connect(self._sort_by)
+        view.selectionModel().currentRowChanged.connect(
+            lambda index: index.isValid() and self.row_chosen.emit(self.model.source_row(index.row()))
+        )
+        return view
+
+    def show_table(self, table: pa.Table, columns: Sequence[Column], kept: Bools | None = None) -> None:
+        """The find text and the sort stay as they are."""
+        self._table, self._columns, self._kept = table, columns, kept
+        if self._sort and self._sort[0] not in [column.name for column in columns]:
+            self._sort = None
+        self._arrange()
+
+    def clear(self) -> None:
+        self.show_table(pa.table({}), ())
+
+    def set_kept(self, kept: Bools | None) -> None:
+        """Grey the rows for which this is False."""
+        self._kept = kept
+        if self.model.table is self._table:
+            self.model.kept = kept
+            self.view.viewport().update()
+
+    def choose_row(self, source_row: int) -> None:
+        rows = self.model.rows
+        for place in [source_row] if rows is None else np.flatnonzero(rows == source_row):
+            self.view.selectRow(int(place))
+
+    def selected_spans(self) -> list[tuple[int, int]]:
+        """As (first, past the last) in the order shown. A list of indexes would be millions long."""
+        selection = self.view.selectionModel().selection()
+        return sorted(
+            {(span.top(), span.bottom() + 1) for span in (selection.at(n) for n in range(len(selection)))}
+        )
+
+    def _sort_by(self, section: int) -> None:
+        name = self.model.columns[section].name
+        first = name, is_numeric(self.model.table[name]) and name not in ("rank", "row")
+        second = name, not first[1]
+        self._sort = second if self._sort == first else None if self._sort == second else first
+        self._arrange()
+
+    def _arrange(self) -> None:
+        table, wanted, sort = self._table, self.find_box.text().strip(), self._sort
+        searched = [column.name for column in self._columns if not is_numeric(table[column.name])]
+        kind = f"arrange {id(self)}"
+        self._jobs.cancel(kind)
+        if table.get_total_buffer_size() < _SMALL or not (wanted or sort):
+            self._show_rows(arrange(table, wanted, searched, sort))
+            return
+        self.count.setText("Finding…" if wanted else "Sorting…")
+        self._jobs.start(
+            kind,
+            "Arranging the table",
+            lambda _: arrange(table, wanted, searched, sort),
+            self._show_rows,
+            self.count.setText,
+            background=True,
+        )
+
+    def _show_rows(self, rows: Ints | None) -> None:
+        fresh = self.model.table is not self._table
+        self.model.kept = self._kept
+        self.model.reset(self._table, self._columns, rows)
+        if fresh:
+            self._fit_columns()
+        names = [column.name for column in self._columns]
+        header = self.view.horizontalHeader()
+        header.setSortIndicatorShown(self._sort is not None)
+        if self._sort is not None:
+            order = Qt.SortOrder.DescendingOrder if self._sort[1] else Qt.SortOrder.AscendingOrder
+            header.setSortIndicator(names.index(self._sort[0]), order)
+        total = counted(len(self._table), self._noun) if self._columns else ""
+        found = self.model.rowCount()
+        self.count.setText(total if found == len(self._table) else f"{found:,} of {total}")
+        self.rearranged.emit()
+
+    def _fit_columns(self) -> None:
+        """From the first rows and the last: Qt's own way asks Python about a thousand."""
+        metrics, header = self.view.fontMetrics(), self.view.horizontalHeader()
+        records = self._table.slice(0, _MEASURED_ROWS).to_pylist()
+        records += self._table.slice(max(len(self._table) - 1, 0)).to_pylist()
+        for section, shown in enumerate(self._columns):
+            texts = [shown.text(record[shown.name])[:60] for record in records]
+            extra = 38 if shown.classes else 30 if shown.remark else 22
+            width = max((metrics.horizontalAdvance(text) + extra for text in texts), default=0)
+            mode = QHeaderView.ResizeMode.Stretch if shown.stretch else QHeaderView.ResizeMode.Interactive
+            header.setSectionResizeMode(section, mode)
+            if not shown.stretch:
+                least = max(
+                    metrics.horizontalAdvance(shown.title) + 24, shown.characters * metrics.averageCharWidth()
+                )
+                header.resizeSection(section, min(max(width, least), _WIDEST))

@@ -1,0 +1,258 @@
+"""The Filters tab: every term ranked, and a cut that its controls, its chart and its score all follow."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QTabWidget
+
+from textfs_gui.engine.core.result import Point, Selection
+from textfs_gui.engine.filters.settings import Filter, FilterSettings
+from textfs_gui.engine.methods.table import FILTERS
+from textfs_gui.ui.charts.bars import Bar, BarChart
+from textfs_gui.ui.charts.histogram import Histogram
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.state import Offer
+from textfs_gui.ui.tables.commands import table_commands
+from textfs_gui.ui.tables.model import Column, Row
+from textfs_gui.ui.tables.terms import term_columns
+from textfs_gui.ui.tables.view import Table
+from textfs_gui.ui.tabs.filter_work import Cut, Ranked
+from textfs_gui.ui.tabs.limits import Limits
+from textfs_gui.ui.widgets.editors import NumberEditor
+from textfs_gui.ui.widgets.form import SettingsForm
+from textfs_gui.ui.widgets.method_form import MethodForm
+from textfs_gui.ui.widgets.offer_bar import OfferBar
+from textfs_gui.ui.widgets.parts import Commands, Notice, button, panel, row
+from textfs_gui.ui.widgets.tab import Tab, section
+from textfs_gui.ui.wording import in_sentence
+
+_CUTS = ("size", "percent", "threshold")
+_TOP_TERMS = 40
+# Where the cut falls if no size can be suggested.
+_PLAIN_SIZE = 100
+
+
+def _rarity(record: Row) -> str:
+    return "This term is too rare for chi-square to be reliable." if record["rare"] else ""
+
+
+def _columns(ranked: Ranked) -> list[Column]:
+    def score(filter: Filter) -> Column:
+        remark = _rarity if filter is Filter.CHI2 else None
+        return Column(filter.value, filter.label, FILTERS[filter].help, remark=remark)
+
+    own = score(ranked.filter)
+    columns = term_columns(ranked.dataset.corpus.classes, own, roomy=False)
+    columns = [column for column in columns if column is own or column.name != own.name]
+    return columns + [score(each) for each in Filter if each not in [column.name for column in columns]]
+
+
+class FiltersTab(Tab):
+    """`_asked` is the cut as the user last gave it, by one of three names; empty asks for a suggestion."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.ranked: Ranked | None = None
+        self._asked: dict[str, Any] = {}
+        self._suggested: Point | None = None
+        self.methods = MethodForm("Filter", FILTERS, Filter.CHI2, hidden=(*_CUTS, "max_size"))
+        self.methods.changed.connect(self._settings_changed)
+        self.cut_editors = {
+            "size": NumberEditor(1, 1),
+            "percent": NumberEditor(0.0001, 100, 4),
+            "threshold": NumberEditor(-1e12, 1e12, 8),
+        }
+        # Not a form of its own settings: the three show one cut, though only one of them may be given.
+        self.cut_form = SettingsForm(FilterSettings(), ())
+        for name, editor in self.cut_editors.items():
+            field = FilterSettings.model_fields[name]
+            self.cut_form.add_row(field.title or "", (field.description or "").partition(";")[0], editor)
+            editor.edited.connect(partial(self._cut_edited, name))
+        self.suggest_button = button(
+            "Suggest a size",
+            partial(self._ask, {}),
+            "The smallest size that scores about as well as the best.",
+            "link",
+        )
+        self.problem, self.data_problem = Notice(narrow=True), Notice()
+        self.limits = Limits(session, self.data_problem)
+        self.tune_button = button(
+            "Tune limits", self._tune, "Find the DF limits with which a model scores best."
+        )
+        self.histogram = Histogram("Scores: drag the line to cut", "Terms", log_counts=True)
+        self.histogram.dragged.connect(self._dragged)
+        self.histogram.dropped.connect(self._dragged)
+        self.top_terms = BarChart("Top terms")
+        self.pages = QTabWidget()
+        self.pages.setProperty("role", "inner")
+        self.pages.addTab(panel(row(self.histogram, self.top_terms)), "Scores")
+        self.pages.addTab(self.limits.page, "DF limits")
+        self.table = Table(session.jobs, "Ranked terms", "term")
+        self.offer_bar = OfferBar(session)
+        self.arrange(
+            settings=[
+                self.methods,
+                section("Cut", self.cut_form, self.problem, link=self.suggest_button),
+                *self.limits.sections,
+            ],
+            actions=[self.tune_button],
+            header=[self.data_problem],
+            charts=self.pages,
+            table=self.table,
+            footer=[self.offer_bar],
+        )
+
+    def commands(self) -> Commands:
+        tables = table_commands(self.session, self.table, self.offer_bar.problem.say)
+        return {"run": self._tune, **tables, **self.offer_bar.commands()}
+
+    def leave_dataset(self) -> None:
+        self.session.jobs.cancel("rank", "cut", "cut score")
+        self.ranked = None
+        self.offer_bar.show_offer(None, "")
+
+    def follow_dataset(self) -> None:
+        assert self.session.dataset is not None
+        self._asked.pop("threshold", None)
+        self.methods.set_classes(self.session.dataset.corpus.classes)
+        self.limits.follow_dataset()
+        self._settings_changed()
+
+    def _tune(self) -> None:
+        if self.methods.form.commit():
+            self.pages.setCurrentWidget(self.limits.page)
+            self.limits.tune(self.methods.form.settings)
+
+    def _settings_changed(self) -> None:
+        dataset, settings = self.session.dataset, self.methods.form.settings
+        filter = Filter(self.methods.method)
+        self._suggested = None
+        if dataset is None or not self.methods.form.valid:
+            return
+        if self.ranked is not None and self.ranked.serves(filter, settings):
+            self._ask(self._asked)
+            return
+        # One filter's threshold means nothing to another, but the size that it gave does.
+        if "threshold" in self._asked:
+            self._asked = {"size": self.cut_editors["size"].value()}
+        self.leave_dataset()
+        self.offer_bar.show_offer(None, "Ranking terms…")
+        self.session.jobs.start(
+            "rank",
+            "Ranking terms",
+            lambda progress: Ranked(dataset, filter, settings, progress),
+            self._show_ranking,
+            self._not_ranked,
+            stopped=partial(self._not_ranked, "Ranking was stopped."),
+        )
+
+    def _not_ranked(self, message: str) -> None:
+        self.table.clear()
+        self.histogram.show_bins(None, "")
+        self.top_terms.show_bars((), (), "")
+        self.offer_bar.show_offer(None, "")
+        self.problem.say(message, ("Rank again", self._settings_changed))
+
+    def _show_ranking(self, ranked: Ranked) -> None:
+        self.ranked = ranked
+        unit, top = ranked.filter.label, ranked.table.slice(0, _TOP_TERMS).to_pylist()
+        self.table.show_table(ranked.table, _columns(ranked))
+        self.histogram.show_bins(ranked.bins, unit)
+        bars = [Bar(record["term"], record["score"], record["class"]) for record in top]
+        self.top_terms.show_bars(bars, ranked.dataset.corpus.classes, unit)
+        self.cut_editors["size"].set_range(1, len(ranked.ranking))
+        self.cut_editors["threshold"].box.setSingleStep(float(f"{abs(top[0]['score']) / 100 or 0.01:.0e}"))
+        if "size" in self._asked:
+            self._asked["size"] = min(self._asked["size"], len(ranked.ranking))
+        self._ask(self._asked)
+
+    def _cut_edited(self, name: str) -> None:
+        self._ask({name: self.cut_editors[name].value()})
+
+    def _dragged(self, _line: int, threshold: float) -> None:
+        if self.ranked is not None:
+            # The axis ends a little past the best score, where a cut would keep nothing.
+            self._ask({"threshold": min(float(f"{threshold:.4g}"), self.ranked.best_score)})
+
+    def _ask(self, asked: dict[str, Any]) -> None:
+        self._asked, ranked, jobs = asked, self.ranked, self.session.jobs
+        if ranked is None:
+            return
+        jobs.cancel("cut", "cut score")
+        self.problem.clear()
+        self.offer_bar.withdraw()
+        settings = self.methods.form.settings.changed(**asked)
+        if asked:
+            self._cut(ranked, settings)
+        elif self._suggested is not None:
+            self._cut(ranked, settings.changed(size=self._suggested.at), self._suggested)
+        else:
+            self._suggest(ranked, settings)
+
+    def _suggest(self, ranked: Ranked, settings: FilterSettings) -> None:
+        def done(point: Point) -> None:
+            self._suggested = point
+            self._ask({})
+
+        def give_up(_reason: str = "") -> None:
+            self._cut(ranked, settings.changed(size=min(_PLAIN_SIZE, len(ranked.ranking))))
+
+        for editor in self.cut_editors.values():
+            editor.blank()
+        self.histogram.set_limits(ranked.bins.value(ranked.bins.edges[0]))
+        self.offer_bar.show_offer(None, "Suggesting a size… Or place the cut yourself.")
+        work = partial(ranked.suggest, settings)
+        self.session.jobs.start("cut score", "Suggesting a size", work, done, give_up, stopped=give_up)
+
+    def _cut(self, ranked: Ranked, settings: FilterSettings, suggested: Point | None = None) -> None:
+        def failed(message: str) -> None:
+            self.problem.say(message)
+            self.offer_bar.show_offer(None, "")
+
+        self.session.jobs.start(
+            "cut",
+            "Cutting the list",
+            lambda _: ranked.cut(settings),
+            lambda cut: self._show_cut(ranked, settings, cut, suggested),
+            failed,
+            background=True,
+        )
+
+    def _show_cut(self, ranked: Ranked, settings: FilterSettings, cut: Cut, suggested: Point | None) -> None:
+        size, lowest = len(cut.kept), float(cut.kept.scores.min())
+        shown = {
+            "size": size,
+            "percent": float(f"{100 * size / len(ranked.ranking):.3g}"),
+            "threshold": float(f"{lowest:.5g}"),
+        }
+        for name, value in shown.items():
+            self.cut_editors[name].set_value(
+                value if getattr(settings, name) is None else getattr(settings, name)
+            )
+        self.histogram.set_limits(lowest if settings.threshold is None else settings.threshold)
+        self.table.set_kept(cut.rows)
+        offer = Offer(
+            ranked.dataset, ranked.filter.value, settings, Selection(cut.kept.columns, cut.kept.scores)
+        )
+        metric = in_sentence(settings.metric.label)
+
+        def scored(point: Point) -> None:
+            selection = replace(offer.selection, search_score=point.score, evaluations=1, history=(point,))
+            summary = f"Cross-validated {metric} {point.score:.3f} ± {point.spread:.3f}"
+            self.offer_bar.show_offer(
+                replace(offer, selection=selection), summary + "\nSuggested size" * bool(suggested)
+            )
+
+        if suggested is not None:
+            scored(suggested)
+            return
+        self.offer_bar.show_offer(offer, f"Cross-validating {metric}…")
+        self.session.jobs.start(
+            "cut score",
+            "Cross-validating the cut",
+            partial(ranked.score, size, settings),
+            scored,
+            partial(self.offer_bar.show_offer, offer),
+            background=True,
+        )

@@ -1,0 +1,270 @@
+"""The Search tab: forecast, run, watch, stop and continue, and then choose a size."""
+
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+from PySide6.QtCore import QTimer
+
+from textfs_gui.engine.methods.searching import Forecast, Review, SearchView
+from textfs_gui.engine.methods.table import SEARCHES
+from textfs_gui.engine.search.settings import Candidates
+from textfs_gui.ui.charts.curves import CurveChart
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.state import Offer
+from textfs_gui.ui.tables.commands import table_commands
+from textfs_gui.ui.tables.model import Column
+from textfs_gui.ui.tables.terms import ranked, term_columns
+from textfs_gui.ui.tables.view import Table
+from textfs_gui.ui.tabs.search_curves import history_series, pace, review_series, verdict
+from textfs_gui.ui.tabs.search_work import RIVAL, Plan
+from textfs_gui.ui.widgets.editors import OptionEditor
+from textfs_gui.ui.widgets.form import SettingsForm
+from textfs_gui.ui.widgets.method_form import MethodForm
+from textfs_gui.ui.widgets.offer_bar import OfferBar
+from textfs_gui.ui.widgets.parts import Commands, Notice, button, label, panel, row
+from textfs_gui.ui.widgets.tab import Tab
+from textfs_gui.ui.wording import about, counted
+
+_FORECAST_AFTER_MS = 200
+_HINT = "Press Run. The score is drawn here as the search goes, and its terms appear below."
+_SCORE = Column(
+    "score", "Score", "The search score of the list down to this term.", text=lambda score: f"{score:.3f}"
+)
+_RIVAL = Column(
+    RIVAL, "Chi-square's list", "The term that chi-square ranks here, for comparison.", stretch=True
+)
+
+
+class SearchTab(Tab):
+    """`plan` is the search on show. It outlives a change of data, marked as out of date."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.plan: Plan | None = None
+        self.review: Review | None = None
+        self._searching = False
+        self._earlier: dict[SettingsForm[Any], OptionEditor] = {}
+        self.methods = MethodForm("Search", SEARCHES, next(iter(SEARCHES)), extend=self._add_earlier)
+        self.methods.changed.connect(self._settings_changed)
+        self._forecast_timer = QTimer(self, singleShot=True, interval=_FORECAST_AFTER_MS)
+        self._forecast_timer.timeout.connect(self._forecast)
+        self.forecast = label(role="muted", wrap=True)
+        self.problem, self.warning = Notice(), Notice("warning")
+        self.run_button = button(
+            "Run", self._run_or_stop, "Start this search. (Ctrl+R; Esc stops)", "primary"
+        )
+        self.continue_button = button(
+            "Continue", self._continue, "Carry on from where it stopped, or with more terms, rounds or time."
+        )
+        self.sizes = CurveChart("Score by size", _HINT)
+        self.sizes.picked.connect(self._pick)
+        self.rounds = CurveChart("Score by round")
+        self.rounds.hide()
+        self.table = Table(session.jobs, "Terms found", "term")
+        self.pace = label("No search has run yet.", "muted", wrap=True)
+        self.offer_bar = OfferBar(session)
+        self.arrange(
+            settings=[self.methods],
+            actions=[self.problem, self.forecast, row(self.run_button, self.continue_button)],
+            header=[self.warning, self.pace],
+            charts=panel(row(self.rounds, self.sizes)),
+            table=self.table,
+            footer=[self.offer_bar],
+        )
+        session.results_changed.connect(self._offer_results)
+        self._offer_results()
+
+    def commands(self) -> Commands:
+        tables = table_commands(self.session, self.table, self.offer_bar.problem.say)
+        return {"run": self._run, **tables, **self.offer_bar.commands()}
+
+    def _add_earlier(self, form: SettingsForm[Any]) -> None:
+        editor = self._earlier[form] = OptionEditor()
+        editor.edited.connect(self._settings_changed)
+        tip = "The list in Results whose terms are the candidates."
+        form.add_row(
+            "Result", tip, editor, "candidates", lambda settings: settings.candidates is Candidates.RESULT
+        )
+        self._offer_results()
+
+    def _offer_results(self) -> None:
+        options = [(kept.name, kept.result) for kept in reversed(self.session.results.kept)]
+        for editor in self._earlier.values():
+            before = editor.value()
+            editor.set_options(options or [("None kept yet", None)])
+            if editor.isVisible() and editor.value() is not before:
+                self._settings_changed()
+
+    def _planned(self) -> Plan:
+        form, dataset = self.methods.form, self.session.dataset
+        assert dataset is not None
+        earlier = self._earlier[form].value() if form.settings.candidates is Candidates.RESULT else None
+        return Plan(dataset, self.methods.method, form.settings, (earlier,) if earlier else ())
+
+    def leave_dataset(self) -> None:
+        self.session.jobs.cancel("forecast")
+        self._show_state()
+
+    def follow_dataset(self) -> None:
+        assert self.session.dataset is not None
+        self.methods.set_classes(self.session.dataset.corpus.classes)
+        self._settings_changed()
+
+    def _settings_changed(self) -> None:
+        self.session.jobs.cancel("forecast")
+        self.problem.clear()
+        self.forecast.setText("Forecasting…" if self.methods.form.valid else "")
+        self._forecast_timer.start()
+        self._show_state()
+
+    def _forecast(self) -> None:
+        # A trial beside a running search would slow it, and be slowed.
+        if self.methods.form.valid and not self.session.jobs.running("search"):
+            work = self._planned().forecast
+            self.session.jobs.start(
+                "forecast", "Forecasting", work, self._show_forecast, self._refuse, background=True
+            )
+        elif self.methods.form.valid:
+            self._forecast_timer.start()
+
+    def _show_forecast(self, forecast: Forecast) -> None:
+        cost = f"{counted(forecast.evaluations, 'evaluation')}, {about(forecast.seconds)}."
+        self.forecast.setText(f"{cost} {forecast.note}".strip())
+
+    def _refuse(self, message: str) -> None:
+        self.forecast.clear()
+        self.problem.say(message)
+
+    def _show_state(self) -> None:
+        plan, valid = self.plan, self.methods.form.valid
+        self.run_button.setText("Stop" if self._searching else "Run")
+        self.run_button.setEnabled(valid or self._searching)
+        resumable = False
+        if plan is not None and plan.view is not None and valid and not self._searching:
+            planned = self._planned()
+            resumable = plan.resembles(planned) and (
+                not plan.view.finished or plan.settings != planned.settings
+            )
+        self.continue_button.setEnabled(resumable)
+        reason = self.session.staleness(plan.dataset.origin) if plan else ""
+        self.warning.say(
+            reason and f"Out of date: {reason} since this search began. Keep its list, or Run again."
+        )
+
+    def _run_or_stop(self) -> None:
+        if self._searching:
+            self.session.jobs.stop("search")
+        else:
+            self._run()
+
+    def _run(self) -> None:
+        if self.methods.form.commit():
+            self._search(self._planned())
+
+    def _continue(self) -> None:
+        if self.methods.form.commit() and self.plan is not None:
+            self._search(self.plan)
+
+    def _search(self, plan: Plan) -> None:
+        """What is on show stays until the search has something to put in its place."""
+        jobs = self.session.jobs
+        if jobs.running("forecast"):
+            jobs.cancel("forecast")
+            self._forecast_timer.start()
+        self.problem.clear()
+        self._searching = True
+        self._show_state()
+        jobs.start(
+            "search",
+            SEARCHES[plan.method].label,
+            partial(plan.search, self.methods.form.settings),
+            lambda _: self._ended(plan),
+            self._failed,
+            stopped=partial(self._ended, plan),
+            partial=partial(self._show_view, plan),
+        )
+
+    def _failed(self, message: str) -> None:
+        self._searching = False
+        self._refuse(message)
+        self._show_state()
+
+    def _show_view(self, plan: Plan, view: SearchView) -> None:
+        self.plan, self.review = plan, None
+        by_size, metric = view.axis == "size", plan.settings.metric.label
+        self.rounds.setVisible(not by_size)
+        self.sizes.setVisible(by_size)
+        self.sizes.title.setText("Score by size")
+        chart = self.sizes if by_size else self.rounds
+        chart.show_series(history_series(view), "Terms" if by_size else "Round", metric)
+        self.table.show_table(ranked(view.terms), term_columns(plan.dataset.corpus.classes, _SCORE))
+        if by_size and self._searching:
+            self.table.view.scrollToBottom()
+        self.pace.setText(f"{SEARCHES[plan.method].label}: {pace(view)}")
+        self.offer_bar.show_offer(None, "")
+        self._show_state()
+
+    def _ended(self, plan: Plan) -> None:
+        self._searching = False
+        view = plan.view
+        if view is None:
+            self._show_state()
+            return
+        self._show_view(plan, view)
+        if not view.history:
+            self.offer_bar.show_offer(None, "Stopped before anything was found.")
+        elif view.finished:
+            self.offer_bar.show_offer(None, "Checking sizes on unseen documents…")
+            self._review(plan, then_pick=True)
+        else:
+            self._select(plan, len(view.terms), then_review=True)
+
+    def _review(self, plan: Plan, *, then_pick: bool) -> None:
+        """Unless `then_pick`, a list is already on offer: the review goes on quietly, and leaves it there."""
+
+        def done(review: Review) -> None:
+            self.review = review
+            self.sizes.show()
+            self.sizes.title.setText("Score by size: click to choose one")
+            self.sizes.show_series(review_series(review), "Terms", plan.settings.metric.label)
+            offer = self.offer_bar.offer
+            self._pick(review.suggested if then_pick or offer is None else len(offer.selection.columns))
+
+        def skipped() -> None:
+            assert plan.view is not None
+            self._select(plan, len(plan.view.terms))
+
+        self.session.jobs.start(
+            "search",
+            "Checking sizes",
+            lambda progress: plan.run.review(progress),
+            done,
+            self.offer_bar.problem.say,
+            stopped=skipped,
+            background=not then_pick,
+        )
+
+    def _pick(self, size: int) -> None:
+        if self.plan is not None and self.review is not None and not self._searching:
+            self.sizes.choose(size, self.review.suggested)
+            self._select(self.plan, size)
+
+    def _select(self, plan: Plan, size: int, *, then_review: bool = False) -> None:
+        def done(outcome: tuple[Offer, pa.Table]) -> None:
+            offer, table = outcome
+            columns = term_columns(plan.dataset.corpus.classes, _SCORE)
+            self.table.show_table(table, [*columns[:-1], _RIVAL])
+            self.table.view.scrollToTop()
+            self.offer_bar.show_offer(
+                offer, verdict(len(table), offer.selection.search_score, plan.settings.metric, self.review)
+            )
+            if then_review:
+                self._review(plan, then_pick=False)
+
+        self.offer_bar.problem.clear()
+        self.offer_bar.withdraw()
+        work = partial(plan.offer, size)
+        self.session.jobs.start(
+            "search", "Listing the terms", work, done, self.offer_bar.problem.say, background=True
+        )

@@ -1,0 +1,62 @@
+"""A search's history and review as the series and lines that the Search tab shows."""
+
+from collections.abc import Sequence
+
+from textfs_gui.engine.core.result import Point
+from textfs_gui.engine.core.settings import Metric
+from textfs_gui.engine.methods.searching import Review, SearchView
+from textfs_gui.ui.charts.curves import Series
+from textfs_gui.ui.wording import counted, duration, in_sentence
+
+
+def _series(name: str, colour: str, points: Sequence[Point], *, band: bool, dashed: bool = False) -> Series:
+    spreads = [point.spread for point in points] if band else []
+    return Series(
+        name, colour, [point.at for point in points], [point.score for point in points], spreads, dashed
+    )
+
+
+def history_series(view: SearchView) -> list[Series]:
+    points = view.history
+    if view.axis == "size":
+        return [_series("Search score ± spread over folds", "accent", points, band=True)]
+    best = _series("Best", "accent", points, band=False)
+    typical = [point.score if point.typical is None else point.typical for point in points]
+    if points and points[0].temperature is not None:
+        heat = [point.temperature or 0.0 for point in points]
+        return [
+            best,
+            Series("Current", "third", best.xs, typical),
+            Series("Temperature", "rival", best.xs, heat, dashed=True, aside=True),
+        ]
+    return [best, Series("Mean ± spread", "third", best.xs, typical, [point.spread for point in points])]
+
+
+def review_series(review: Review) -> list[Series]:
+    return [
+        _series("Search score", "accent", review.by_size, band=True),
+        _series("On unseen documents", "third", review.unseen, band=False),
+        _series("Chi-square, on the same", "rival", review.chi2, band=False, dashed=True),
+    ]
+
+
+def pace(view: SearchView) -> str:
+    rate = f" · {view.evaluations / view.seconds:,.0f} a second" if view.seconds > 0 else ""
+    return f"{counted(view.evaluations, 'evaluation')} in {duration(view.seconds)}{rate}"
+
+
+def verdict(size: int, search_score: float | None, metric: Metric, review: Review | None) -> str:
+    """The optimistic score, and below it the like-for-like comparison with chi-square."""
+    line = f"Search score ({in_sentence(metric.label)}) {search_score:.3f}"
+    if review is None:
+        return line
+    line += " · suggested size" if size == review.suggested else ""
+    own, rival = (
+        next((point for point in points if point.at == size), None) for points in (review.unseen, review.chi2)
+    )
+    if own is None or rival is None:
+        return line
+    gained = metric.sign * (own.score - rival.score) > own.spread
+    return f"{line}\nUnseen {own.score:.3f}, chi-square {rival.score:.3f}" + (
+        "" if gained else ": no clear gain"
+    )

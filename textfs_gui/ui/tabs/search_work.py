@@ -1,0 +1,77 @@
+"""What the Search tab has its workers do."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pyarrow as pa
+
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Result
+from textfs_gui.engine.filters.ranking import Ranking, rank
+from textfs_gui.engine.filters.settings import Filter
+from textfs_gui.engine.methods.dataset import Dataset
+from textfs_gui.engine.methods.results import terms_table
+from textfs_gui.engine.methods.searching import Forecast, SearchRun, SearchView
+from textfs_gui.engine.methods.warming import warm_up
+from textfs_gui.engine.search.settings import SearchSettings
+from textfs_gui.ui.state import Offer
+from textfs_gui.ui.tables.terms import ranked
+
+RIVAL = "chi2_term"
+
+
+@dataclass(eq=False)
+class Plan:
+    """A search as the form describes it. Its SearchRun is made by the first worker that needs it."""
+
+    dataset: Dataset
+    method: str
+    settings: SearchSettings
+    parents: tuple[Result, ...]
+    view: SearchView | None = field(default=None, init=False)
+
+    @cached_property
+    def run(self) -> SearchRun:
+        terms = self.dataset.matrix.terms
+        candidates = terms.find(self.parents[0].terms) if self.parents else None
+        return SearchRun(self.method, self.dataset.training, self.settings, candidates)
+
+    @cached_property
+    def _chi2(self) -> Ranking:
+        return rank(self.dataset.training, Filter.CHI2)
+
+    def resembles(self, other: "Plan") -> bool:
+        """Whether they differ in their settings at most."""
+        return (self.dataset.origin, self.method, self.parents) == (
+            other.dataset.origin,
+            other.method,
+            other.parents,
+        )
+
+    def forecast(self, progress: Progress) -> Forecast:
+        return self.run.forecast(progress)
+
+    def search(self, settings: SearchSettings, progress: Progress) -> None:
+        """Start, or carry on. However it ends, `view` then holds what has been found."""
+        if self.view is None:
+            # So that the evaluations a second, and the time limit, do not count compiling.
+            warm_up(self.method, progress, settings, len(self.dataset.corpus.classes) > 2)
+        if settings != self.settings and not self.run.extend(settings):
+            raise TextFSError(
+                "A search can continue only with more terms, rounds or time. Press Run to start afresh."
+            )
+        self.settings = settings
+        try:
+            self.run.run(progress)
+        finally:
+            self.view = self.run.view()
+
+    def offer(self, size: int, progress: Progress) -> tuple[Offer, pa.Table]:
+        """The list of this size, and its table with the chi-square list of the same size beside it."""
+        selection, training = self.run.selection(size, progress), self.dataset.training
+        table = ranked(terms_table(training, selection.columns, selection.scores))
+        rivals = training.terms.table(self._chi2.columns[: len(table)])["term"].combine_chunks()
+        padded = pa.concat_arrays([rivals, pa.nulls(len(table) - len(rivals), rivals.type)])
+        offer = Offer(self.dataset, self.method, self.settings, selection, self.parents)
+        return offer, table.append_column(RIVAL, padded)

@@ -1,0 +1,160 @@
+"""The one settings form, derived from a Settings class."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QAbstractSpinBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
+
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.settings import Settings, trait
+from textfs_gui.ui.widgets.editors import Editor, editor_for
+from textfs_gui.ui.widgets.parts import Notice, Remedy, button, label
+from textfs_gui.ui.wording import tooltip
+
+S = TypeVar("S", bound=Settings)
+
+# The same in every form, so that the forms of one tab line up.
+_LABEL_CHARACTERS = 16
+
+
+@dataclass(frozen=True)
+class _Row:
+    editor: Editor
+    advanced: bool
+    applies: Callable[[Any], bool]
+
+
+class SettingsForm(QWidget, Generic[S]):
+    """Shows `fields` (all by default) in their order, with `editors` in place of the derived ones.
+
+    `settings` is always valid: while the editors hold something that is not, it is the last that was,
+    and the reason stands under the editor at fault.
+    """
+
+    changed = Signal()
+    refused = Signal()
+
+    def __init__(
+        self, settings: S, fields: Iterable[str] | None = None, editors: Mapping[str, Editor] | None = None
+    ) -> None:
+        super().__init__()
+        self.settings = settings
+        self.valid = True
+        self.touched: set[str] = set()
+        self.editors: dict[str, Editor] = {}
+        self.problem = Notice(narrow=True)
+        self.fold = button("", self._show_rows, "Settings that seldom need changing.", "link")
+        self.fold.setCheckable(True)
+        self.fold.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._rows: list[_Row] = []
+        self._layout = QFormLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setVerticalSpacing(6)
+        self._layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._layout.setLabelAlignment(Qt.AlignmentFlag.AlignLeft)
+
+        declared = type(settings).model_fields
+        names = list(declared if fields is None else fields)
+        for advanced in (False, True):
+            if advanced:
+                self._layout.addRow(self.fold)
+            for name in names:
+                if bool(trait(declared[name], "advanced")) == advanced:
+                    self._add_field(name, (editors or {}).get(name) or editor_for(declared[name]), advanced)
+        self._layout.addRow(self.problem)
+        self.set_settings(settings)
+
+    def _add_field(self, name: str, editor: Editor, advanced: bool) -> None:
+        field = type(self.settings).model_fields[name]
+        self.editors[name] = editor
+        editor.edited.connect(lambda: self._read(name))
+        row = _Row(editor, advanced, lambda settings: settings.applies(name))
+        self._insert(self._layout.rowCount(), field.title or name, field.description or "", row)
+
+    def _insert(self, position: int, title: str, tip: str, row: _Row) -> None:
+        caption = label(title, wrap=True, tip=tip)
+        caption.setFixedWidth(_LABEL_CHARACTERS * self.fontMetrics().horizontalAdvance("x"))
+        caption.setBuddy(row.editor)
+        row.editor.setToolTip(tooltip(tip))
+        row.editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        (row.editor.focusProxy() or row.editor).setAccessibleName(title)
+        self._layout.insertRow(position, caption, row.editor)
+        self._rows.append(row)
+
+    def _row_of(self, widget: QWidget) -> int:
+        position: Any = self._layout.getWidgetPosition(widget)
+        return int(position[0])
+
+    def add_row(
+        self, title: str, tip: str, editor: Editor, after: str = "", applies: Callable[[S], bool] = bool
+    ) -> None:
+        """A row that the form does not read: under the field `after`, or else the last above the fold."""
+        position = self._row_of(self.editors[after]) + 1 if after else self._row_of(self.fold)
+        self._insert(position, title, tip, _Row(editor, False, applies))
+        if after:
+            QWidget.setTabOrder(self.editors[after], editor)
+        self._show_rows()
+
+    def set_settings(self, settings: S) -> None:
+        """Show these, without signalling a change."""
+        self.settings = settings
+        self.valid = True
+        for name, editor in self.editors.items():
+            editor.set_value(getattr(settings, name))
+        self.problem.clear()
+        self._show_rows()
+
+    def take(self, values: Mapping[str, Any]) -> None:
+        """Show these values, without signalling; if they do not suit the other settings, say why."""
+        for name, value in values.items():
+            self.editors[name].set_value(value)
+        if values:
+            self.blockSignals(True)
+            self._read(next(reversed(list(values))))
+            self.blockSignals(False)
+
+    def commit(self) -> bool:
+        """Take in a number that is still being typed. Returns whether the form is valid."""
+        for box in self.findChildren(QAbstractSpinBox):
+            if box.hasFocus():
+                box.interpretText()
+        return self.valid
+
+    def complain(self, message: str, name: str, *remedies: Remedy) -> None:
+        """Put a message under a field, and bring it into view."""
+        self._layout.takeRow(self.problem)
+        self._layout.insertRow(self._row_of(self.editors[name]) + 1, self.problem)
+        self.problem.say(message, *remedies)
+        QTimer.singleShot(0, self, self._scroll_to_problem)
+
+    def _scroll_to_problem(self) -> None:
+        area = self.parentWidget()
+        while area is not None and not isinstance(area, QScrollArea):
+            area = area.parentWidget()
+        if area is not None:
+            area.ensureWidgetVisible(self.problem)
+
+    def _read(self, edited: str) -> None:
+        self.touched.add(edited)
+        try:
+            settings = self.settings.changed(
+                **{name: editor.value() for name, editor in self.editors.items()}
+            )
+        except TextFSError as error:
+            self.valid = False
+            self.complain(str(error), edited)
+            self.refused.emit()
+            return
+        if settings != self.settings or not self.valid:
+            self.set_settings(settings)
+            self.changed.emit()
+
+    def _show_rows(self) -> None:
+        unfolded = self.fold.isChecked()
+        self.fold.setText("▾ Advanced" if unfolded else "▸ Advanced")
+        applying = [row for row in self._rows if row.applies(self.settings)]
+        self._layout.setRowVisible(self.fold, any(row.advanced for row in applying))
+        for row in self._rows:
+            self._layout.setRowVisible(row.editor, row in applying and (unfolded or not row.advanced))

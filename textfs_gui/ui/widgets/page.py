@@ -1,0 +1,46 @@
+"""A place in the window that explains itself until it has something to show."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from textfs_gui.ui.widgets.parts import STRETCH, Part, column, label, row
+
+
+class EmptyState(QWidget):
+    """A heading, a sentence or two that name the next step, and the buttons that take it."""
+
+    def __init__(
+        self, heading: str, text: str, *below: Part, above: Part = None, role: str = "title"
+    ) -> None:
+        super().__init__()
+        self.heading, self.text = label(heading, role, wrap=True), label(text, "muted", wrap=True)
+        for part in (self.heading, self.text):
+            part.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        middle = QWidget()
+        middle.setMaximumWidth(520)
+        middle.setLayout(column(STRETCH, above, self.heading, self.text, *below, STRETCH, STRETCH, gap=12))
+        self.setLayout(row(middle, margin=16))
+
+
+class Page(QStackedWidget):
+    """The body is built when it is first both `ready` and in view, by which time its imports are done."""
+
+    def __init__(self, empty: EmptyState, ready: Callable[[], bool], build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self.empty = empty
+        self.body: QWidget | None = None
+        self._ready, self._build = ready, build
+        self.addWidget(empty)
+
+    def refresh(self) -> None:
+        if self.body is None and self._ready() and self.isVisible():
+            self.body = self._build()
+            self.addWidget(self.body)
+        self.setCurrentWidget(self.body if self.body is not None and self._ready() else self.empty)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.refresh()

@@ -1,0 +1,68 @@
+"""Numbers and users' text as the window shows them."""
+
+import html
+import math
+
+from textfs_gui.engine.core.settings import Choice, Settings
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def number(value: float) -> str:
+    """About four significant digits, with no exponent unless the value is tiny."""
+    if not math.isfinite(value):
+        return ""
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def short_number(value: float) -> str:
+    for size, suffix in ((1e6, "M"), (1e3, "k")):
+        if abs(value) >= size:
+            return f"{value / size:.3g}{suffix}"
+    return f"{value:.3g}"
+
+
+def duration(seconds: float) -> str:
+    for size, unit in ((3600, "h"), (60, "min")):
+        if seconds >= 1.5 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
+
+
+def about(seconds: float) -> str:
+    """A forecast, which should not look exact."""
+    return "under a second" if seconds < 1 else f"about {duration(round(seconds)).replace('.0 ', ' ')}"
+
+
+def shortened(text: str, length: int) -> str:
+    """One line of at most `length` characters."""
+    line = " ".join(text[: 4 * length].split())
+    return line if len(line) <= length else line[: length - 1] + "…"
+
+
+def in_sentence(label: str) -> str:
+    """“Macro F1” becomes “macro F1”, but “F1 of one class” stays."""
+    return label[0].lower() + label[1:] if label[1:2].islower() else label
+
+
+def described(settings: Settings) -> str:
+    """A line for each setting that has a value and an effect."""
+    fields = type(settings).model_fields
+    return "\n".join(
+        f"{fields[name].title}: {shortened(value.label if isinstance(value, Choice) else str(value), 40)}"
+        for name, value in settings
+        if value not in (None, ()) and settings.applies(name)
+    )
+
+
+def tooltip(text: str) -> str:
+    """Tooltips guess whether they hold HTML, so escape the text and leave them no doubt."""
+    wrapping = "pre-wrap" if max(map(len, text.splitlines()), default=0) > 60 else "pre"
+    return f'<p style="white-space: {wrapping}">{html.escape(text)}</p>' if text else ""
+
+
+def literal(text: str) -> str:
+    """For buttons and menus, which read & as a shortcut."""
+    return text.replace("&", "&&")
