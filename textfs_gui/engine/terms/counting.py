@@ -135,7 +135,7 @@ def count_terms(texts: pa.Array, recipe: Recipe, progress: Progress) -> TermMatr
 
 
 def terms_in_order(text: str, recipe: Recipe, progress: Progress) -> list[str]:
-    """The names of one text's terms: words, then pairs, and so on through the kinds, each in reading order."""
+    """The names of one text's terms: words, then pairs, then each other kind, all in reading order."""
     found, _, _ = _find_terms(strings([text]), recipe, progress)
     ids = np.concatenate([stream.ids for stream in found.streams(0)])
     return list(found.terms.names.take(ids[ids >= 0]).to_pylist())
@@ -149,4 +149,4 @@ def count_given(texts: pa.Array, recipe: Recipe, terms: pa.Table, progress: Prog
     choice = csr_array(
         (np.ones(len(present), np.int32), (columns[present], present)), shape=(len(matrix.terms), len(terms))
     )
-    return matrix.counts @ choice
+    return csr_array(matrix.counts @ choice)

@@ -1,7 +1,9 @@
 """Finding WordNet and spaCy, which are optional, and saying what to install. Nothing heavy is imported."""
 
 import os
+import re
 import sys
+from contextlib import suppress
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,6 +27,10 @@ def _command(arguments: str) -> str:
     return f"{python} -m {arguments}"
 
 
+def _expanded(place: str) -> Path:
+    return Path.home() / place[2:] if place.startswith("~/") else Path(place)
+
+
 def _require(package: str, feature: str) -> None:
     if find_spec(package) is None:
         raise TextFSError(f"{feature} need the {package} package. Run: {_command(f'pip install {package}')}")
@@ -36,8 +42,9 @@ def find_wordnet(chosen: str | None) -> Path:
     usual = [os.environ.get("WNSEARCHDIR"), os.environ.get("WNHOME"), *_SYSTEM_WORDNETS]
     for place in filter(None, [chosen] if chosen else usual):
         for inner in ("", "dict", "wordnet"):
-            if os.path.isfile(data := Path(os.path.expanduser(place), inner, "data.noun")):  # noqa: PTH111, PTH113
-                return data.parent.resolve()
+            with suppress(OSError):
+                if (_expanded(place) / inner / "data.noun").is_file():
+                    return (_expanded(place) / inner).resolve()
     if chosen:
         raise TextFSError(f"There is no WordNet in {chosen}. Choose the folder that holds data.noun.")
     raise TextFSError(
@@ -56,12 +63,16 @@ def find_spacy_model(chosen: str | None) -> str | Path:
         return installed[0] if len(installed) == 1 else _SMALL_ENGLISH_MODEL
     if not chosen and installed:
         raise TextFSError(f"Several spaCy models are installed. Choose one of {', '.join(installed)}.")
-    if chosen and os.path.isdir(folder := os.path.expanduser(chosen)):  # noqa: PTH111, PTH112
+    if chosen:
+        folder = _expanded(chosen)
         # A model's package keeps the model one folder down.
-        for config in (*Path(folder).glob("config.cfg"), *sorted(Path(folder).glob("*/config.cfg"))):
-            return config.parent
-    if chosen and (not chosen.isidentifier() or os.path.isdir(chosen)):  # noqa: PTH112
-        raise TextFSError(f"There is no spaCy model in {chosen}. Choose the folder that holds config.cfg.")
+        with suppress(OSError):
+            for config in (*folder.glob("config.cfg"), *sorted(folder.glob("*/config.cfg"))):
+                return config.parent
+        if not re.fullmatch(r"[a-z]{2,3}(_[a-z]+){2,3}", chosen):
+            raise TextFSError(
+                f"There is no spaCy model in {chosen}. Choose the folder that holds config.cfg."
+            )
     name = chosen or _SMALL_ENGLISH_MODEL
     raise TextFSError(
         f"The spaCy model {name} is not installed. Choose a model's folder, or run: "

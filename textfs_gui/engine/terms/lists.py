@@ -3,9 +3,21 @@
 Nothing heavy is imported until a file is read.
 """
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
+
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
+
+_MOST_ROWS = 200_000
+# "# note" as in most lists, or "| note" as in Snowball's. "#word" is a word.
+_COMMENT = r"(?m)(?:^|\s)(?:#(?!\w)|\|(?!\S)).*"
+_TERM_HEADING = r"(?i)(?:term|(?:key ?)?word|phrase|token|synonym|variant|entry|item|text|name|from)s?"
+_CONCEPT_HEADING = r"(?i)(?:concept|categor(?:y|ie)|class(?:e)?|label|group|topic|theme|tag|type|parent|to)s?"
 
 
 @cache
@@ -13,3 +25,60 @@ def built_in_stop_words() -> dict[str, tuple[str, ...]]:
     """Each language's list, by the language's name in English."""
     lists = tomllib.loads((files("textfs_gui.resources") / "stop_words.toml").read_text("utf-8"))
     return {language: tuple(words.split()) for language, words in lists.items()}
+
+
+def parse_stop_words(text: str) -> tuple[str, ...]:
+    """The distinct words of a typed list, parted by white space, commas or semicolons."""
+    return tuple(dict.fromkeys(re.findall(r'[^\s,;"，、]+', re.sub(_COMMENT, "", text))))
+
+
+def _rows(path: Path, **layout: object) -> list[list[str]]:
+    """Every row: a list is too unlike a corpus for the corpus readers to guess its header."""
+    from textfs_gui.engine.corpus.opening import read_path
+
+    table = read_path(path, ReadSettings.checked(header_row=0, **layout), Progress()).table
+    if table.num_rows > _MOST_ROWS:
+        raise TextFSError(f"{path.name} has over {_MOST_ROWS:,} rows. Choose a shorter list.")
+    columns = [column.to_pylist() for column in table.columns]
+    return [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
+
+
+def load_stop_words(source: str | Path) -> tuple[str, ...]:
+    """A built-in list by its language's name, in any case; or else the words in a text file or workbook."""
+    languages = built_in_stop_words()
+    if isinstance(source, str) and source.title() in languages:
+        return languages[source.title()]
+    path = Path(source)
+    if isinstance(source, str) and source.isalpha() and not path.exists():
+        raise TextFSError(f"There is no stop list “{source}”. Give a file, or one of {', '.join(languages)}.")
+    words = parse_stop_words("\n".join(map(" ".join, _rows(path, separator="none", quoting=Quoting.NONE))))
+    if not words:
+        raise TextFSError(f"{path.name} holds no words. Choose a file with one stop word a line.")
+    return words
+
+
+def _heading(row: list[str], pattern: str) -> int | None:
+    return next((place for place, cell in enumerate(row) if re.fullmatch(pattern, cell)), None)
+
+
+def load_taxonomy(path: Path) -> tuple[tuple[str, str], ...]:
+    """A table's pairs of term and concept: the columns with such headings, or else its only two."""
+    rows = _rows(path)
+    # In a short list, "car, vehicle" looks like prose to the readers.
+    if rows and len(rows[0]) == 1:
+        rows = _rows(path, separator=max("\t;,", key=lambda mark: sum(mark in row[0] for row in rows)))
+    # A title fills only one cell.
+    rows = rows[next((place for place, row in enumerate(rows) if sum(map(bool, row)) > 1), len(rows)) :]
+    term, concept = (_heading(rows[0], name) if rows else None for name in (_TERM_HEADING, _CONCEPT_HEADING))
+    if term is not None and concept is not None:
+        rows = [[row[term], row[concept]] for row in rows[1:]]
+    if not rows or len(rows[0]) != 2:
+        raise TextFSError(
+            f"{path.name} is not a table of terms and concepts. Give it two columns, headed term and concept."
+        )
+    for row in rows:
+        if any(row) and not all(row):
+            raise TextFSError(
+                f"In {path.name}, “{max(row)}” lacks its term or its concept. Fill in or delete that row."
+            )
+    return tuple(dict.fromkeys((row[0], row[1]) for row in rows if all(row)))

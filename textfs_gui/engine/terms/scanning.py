@@ -56,7 +56,7 @@ def printing_characters() -> Ints:
 
 
 def _stability() -> Ints:
-    return character_table((r"\P{ccc=0}", _STACKING), (rf"[\P{{NFC_QC=Y}}{_INVISIBLE}]", _UNSTABLE))
+    return character_table((r"\P{ccc=0}", _STACKING), (r"\P{NFC_QC=Y}", _UNSTABLE), (_INVISIBLE, _UNSTABLE))
 
 
 @kernel
@@ -66,7 +66,7 @@ def _width(lead: int) -> int:
 
 
 @kernel
-def _decode(data: Ints, at: int) -> tuple[int, int]:
+def _decode(data: Ints, at: int | np.int64) -> tuple[int, int]:
     """The code point that starts at a byte, and its width."""
     width = _width(data[at])
     point = data[at] & (0x7F >> width if width > 1 else 0x7F)

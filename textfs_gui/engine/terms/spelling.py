@@ -14,7 +14,10 @@ from textfs_gui.engine.terms.strings import rewritten, strings
 
 # Marks that writers may leave out: those on Latin and Greek letters, Russian stress, Arabic and Hebrew
 # vowel points. In other scripts, and in letters such as й, a mark is part of the spelling.
-_LOOSE_MARKS = r"([\p{Latin}\p{Greek}])\p{Mn}+|[\x{300}\x{301}\x{591}-\x{5bd}\x{5bf}\x{5c1}\x{5c2}\x{5c7}\x{64b}-\x{652}\x{670}]"
+_LOOSE_MARKS = (
+    r"([\p{Latin}\p{Greek}])\p{Mn}+"
+    r"|[\x{300}\x{301}\x{591}-\x{5bd}\x{5bf}\x{5c1}\x{5c2}\x{5c7}\x{64b}-\x{652}\x{670}]"
+)
 _MAY_HAVE_ACCENT = r"[\x{c0}-\x{24f}\x{370}-\x{3ff}\x{1e00}-\x{1fff}ёЁ]"
 _STEMMED_AT_ONCE = 2000
 

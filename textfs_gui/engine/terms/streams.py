@@ -12,8 +12,9 @@ import pyarrow as pa
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel, thread_count
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.repeats import text_bytes
 from textfs_gui.engine.terms.matrix import Terms
-from textfs_gui.engine.terms.strings import joined, number, number_in_order, offsets_from, offsets_of, strings
+from textfs_gui.engine.terms.strings import joined, number, number_in_order, offsets_from, strings
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -60,7 +61,7 @@ class Occurrences:
 
 def cut_into_blocks(texts: pa.Array, largest: int = 1 << 21) -> list[pa.Array]:
     """At least one slice, each small enough for a core's cache and a prompt Stop."""
-    offsets = offsets_of(texts)
+    _, offsets = text_bytes(texts)
     size = np.clip((offsets[-1] - offsets[0]) // (2 * thread_count()) + 1, _SMALLEST_BLOCK, largest)
     firsts = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size))
     cuts = np.unique(np.r_[0, firsts, len(texts)]).tolist()

@@ -11,6 +11,7 @@ from numba.extending import intrinsic
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel
+from textfs_gui.engine.corpus.repeats import text_bytes
 from textfs_gui.engine.terms.integers import stable_order
 
 # Kernels read several bytes at a time, so their buffers end with this many spare ones.
@@ -41,22 +42,10 @@ def rewritten(texts: pa.Array, chosen: pa.Array, change: Callable[[str], str]) -
     return pc.replace_with_mask(texts, chosen, pa.concat_arrays(new))
 
 
-def offsets_of(texts: pa.Array) -> Ints:
-    """Where each text starts in the array's buffer, and where the last one ends."""
-    if not len(texts):
-        return np.zeros(1, np.int64)
-    return np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, 8 * texts.offset)
-
-
 def unpack(texts: pa.Array) -> tuple[Ints, Ints]:
     """A padded copy of the texts' bytes, and each text's offset in it."""
-    offsets = offsets_of(texts)
-    size = offsets[-1] - offsets[0]
-    data = np.empty(size + PADDING, np.uint8)
-    data[size:] = 0
-    if size:
-        data[:size] = np.frombuffer(texts.buffers()[2], np.uint8, size, offsets[0])
-    return data, offsets - offsets[0]
+    data, offsets = text_bytes(texts)
+    return np.append(data[offsets[0] : offsets[-1]], np.zeros(PADDING, np.uint8)), offsets - offsets[0]
 
 
 def pack(data: Ints, offsets: Ints) -> pa.Array:
@@ -69,25 +58,35 @@ def offsets_from(sizes: Ints) -> Ints:
     return np.cumsum(offsets, out=offsets)
 
 
-def _eight_bytes_signature(_typing_context: Any, data: Any, _at: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        wide = context.get_value_type(types.uint64).as_pointer()
-        return builder.load(builder.bitcast(builder.gep(array.data, [arguments[1]]), wide), align=1)
+def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any) -> Any:
+    """Where a byte is, as the address of eight."""
+    byte = builder.gep(context.make_array(kind)(context, builder, array).data, [at])
+    return builder.bitcast(byte, context.get_value_type(types.uint64).as_pointer())
+
+
+def _define_load(_typing_context: Any, data: Any, _at: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, data, *arguments), align=1)
 
     return types.uint64(data, types.int64), generate
 
 
-_eight_bytes = intrinsic(_eight_bytes_signature)
+def _define_store(_typing_context: Any, data: Any, _at: Any, _value: Any) -> Any:
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, data, *arguments[:2]), align=1)
+
+    return types.void(data, types.int64, types.uint64), generate
 
 
+# numba has no way of its own to move eight bytes at any place. The first byte is the lowest.
+_load, _store = intrinsic(_define_load), intrinsic(_define_store)
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 
 
 @kernel
 def _leading(data: Ints, start: int, size: int) -> np.uint64:
     """The first `size` bytes, at most eight, as a number."""
-    return np.uint64(_eight_bytes(data, start) & _MASKS[np.uint64(max(0, min(size, 8)))])
+    return np.uint64(_load(data, start) & _MASKS[np.uint64(max(0, min(size, 8)))])
 
 
 @kernel
@@ -140,9 +139,11 @@ def _number_spans(data: Ints, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
 @kernel
 def _copy(source: Ints, start: int, size: int, target: Ints, at: int) -> None:
     """Copy a span of padded bytes. Up to 15 bytes after it in the target are spoilt."""
-    for step in range(0, size, PADDING):
-        for byte in range(PADDING):
-            target[np.uint64(at + step + byte)] = source[np.uint64(start + step + byte)]
+    step = 0
+    while step < size:
+        _store(target, at + step, _load(source, start + step))
+        _store(target, at + step + 8, _load(source, start + step + 8))
+        step += PADDING
 
 
 @kernel

@@ -78,7 +78,8 @@ def _parse(
     block: pa.Array, parser: Any, progress: Progress, done: int, total: int
 ) -> tuple[pa.Array, Ints, Ints]:
     """Every token's spelling, the place of its head (-1 for none) and the number of its text."""
-    forms, heads, rows = [strings([])], [], []
+    heads: list[int] = []
+    forms, rows = [strings([])], []
     for batch in _batches(block):
         progress.report("Parsing", done + (batch[0][1] if batch else 0), total)
         for parsed, row in parser.pipe(batch, as_tuples=True):

@@ -24,7 +24,7 @@ from textfs_gui.engine.terms.tokenising import scan_tokens
 
 
 class _Tree(NamedTuple):
-    """The entries, token by token. Node 0 is the root; a branch is `node << 32 | token`, and they are sorted."""
+    """The entries, token by token. Node 0 is the root; the sorted branches are `node << 32 | token`."""
 
     branches: Ints
     targets: Ints

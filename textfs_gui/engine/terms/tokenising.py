@@ -22,7 +22,7 @@ _STAGE = "Finding words"
 # A pattern that is one class of characters, repeated, needs no regular-expression engine.
 _ONE_CLASS = r"(?:\(\?u\))?(\[[^\[\]]+\]|\\[wSd]|\\p\{\w+\})(\+|\{2,\})"
 # A sound pattern needs under a tenth of this; one that backtracks without end soon uses it up.
-_SPARE_SECONDS, _SECONDS_A_CHARACTER = 1.0, 2e-6
+_SPARE_SECONDS, _SECONDS_A_CHARACTER = 1.0, 5e-6
 _MATCHED_AT_ONCE = 20_000
 
 
@@ -59,10 +59,10 @@ def _match(block: pa.Array, pattern: regex.Pattern[str], progress: Progress) -> 
     seconds = _SPARE_SECONDS
     for text in block.to_pylist():
         progress.check()
-        allowed = min(seconds, _SPARE_SECONDS) + _SECONDS_A_CHARACTER * len(text)
+        allowed = min(seconds, _SPARE_SECONDS) + _SECONDS_A_CHARACTER * (len(text) + 10)
         started = time.thread_time()
         # The timeout counts every thread's time, so it is generous; the budget counts only this one's.
-        limit = 4 * allowed
+        limit = 2 * allowed
         if pattern.groups:
             found = [match[0] for match in pattern.finditer(text, concurrent=True, timeout=limit)]
         else:
@@ -89,7 +89,7 @@ def find_words(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> To
         return scan_tokens(blocks, characters, simple[2] == "+", recipe, progress, respell)
 
     pattern = regex.compile(recipe.token_pattern, regex.IGNORECASE if recipe.lowercase else 0)
-    pieces = []
+    pieces: list[tuple[Stream, pa.Array]] = []
     try:
         for block in blocks:
             progress.report(_STAGE, len(pieces), len(blocks))

@@ -20,7 +20,7 @@ from textfs_gui.engine.terms.streams import Occurrences, Tokens, concepts_of
 # As sense keys number them; 5 is a second sort of adjective.
 _PARTS_OF_SPEECH = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 # With the stop words, these are words of grammar that WordNet knows only as something else: a tin can, a Don.
-_LOOKALIKES = ("can", "may", "might", "will", "must", "who", "why", "don", "won", "haven", "re", "us", "me")
+_LOOKALIKES = ("can", "may", "might", "will", "must", "who", "why", "don", "haven", "re")
 _LEXICOGRAPHER_FILES = 45
 # NLTK's reader seeks in files that it keeps open, so one thread uses it at a time.
 _in_use = Lock()
@@ -86,6 +86,6 @@ def wordnet_terms(words: Tokens, recipe: Recipe, progress: Progress) -> Occurren
                 concepts.append(_lexicon(folder).concepts(word, recipe.wordnet_depth) if possible else [])
         except Exception as error:  # NLTK meets a damaged file with errors of many types
             raise TextFSError(
-                f"The WordNet in {folder} is incomplete or damaged. Install it again, or choose another folder."
+                f"The WordNet in {folder} is incomplete or damaged. Reinstall it, or choose another folder."
             ) from error
     return concepts_of(words.blocks, concepts, "wordnet")
