@@ -13,7 +13,6 @@ from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
 from textfs_gui.ui.tables.commands import table_commands
 from textfs_gui.ui.tables.model import Column
-from textfs_gui.ui.tables.terms import ranked
 from textfs_gui.ui.tables.view import Table
 from textfs_gui.ui.widgets.parts import STRETCH, Commands, Notice, button, column, label, panel, row
 from textfs_gui.ui.wording import counted, described, in_sentence, tooltip
@@ -142,11 +141,10 @@ class ResultsPanel(QWidget):
             self.chosen = kept
             self.problem.clear()
             columns = [
-                Column("rank", "#"),
                 Column("term", "Term", stretch=True),
                 Column("class", "Points to", stretch=True, classes=kept.classes),
             ]
-            self.terms.show_table(ranked(result.terms), columns)
+            self.terms.show_table(result.terms, columns)
 
     def save(self) -> None:
         kept = self.chosen

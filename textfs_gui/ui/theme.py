@@ -142,7 +142,7 @@ def current() -> Theme:
 def class_colour(index: int) -> QColor:
     """A class's colour in every chart and table. Past the twelfth they come round lighter, then darker."""
     turn, place = divmod(index, len(_CLASS_COLOURS))
-    return QColor(_CLASS_COLOURS[place]).lighter((100, 135, 72)[turn % 3])
+    return QColor(_CLASS_COLOURS[place]).lighter((100, 120, 72)[turn % 3])
 
 
 def apply(theme: Theme) -> None:

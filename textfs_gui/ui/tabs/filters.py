@@ -29,7 +29,7 @@ from textfs_gui.ui.wording import in_sentence
 
 _CUTS = ("size", "percent", "threshold")
 _TOP_TERMS = 40
-# Where the cut falls if no size can be suggested.
+# Where the cut falls until a size has been suggested.
 _PLAIN_SIZE = 100
 
 
@@ -176,36 +176,15 @@ class FiltersTab(Tab):
             self._ask({"threshold": min(float(f"{threshold:.4g}"), self.ranked.best_score)})
 
     def _ask(self, asked: dict[str, Any]) -> None:
-        self._asked, ranked, jobs = asked, self.ranked, self.session.jobs
+        self._asked, ranked = asked, self.ranked
         if ranked is None:
             return
-        jobs.cancel("cut", "cut score")
+        self.session.jobs.cancel("cut score")
         self.problem.clear()
         self.offer_bar.withdraw()
-        settings = self.methods.form.settings.changed(**asked)
-        if asked:
-            self._cut(ranked, settings)
-        elif self._suggested is not None:
-            self._cut(ranked, settings.changed(size=self._suggested.at), self._suggested)
-        else:
-            self._suggest(ranked, settings)
+        size = self._suggested.at if self._suggested else min(_PLAIN_SIZE, len(ranked.ranking))
+        settings = self.methods.form.settings.changed(**(asked or {"size": size}))
 
-    def _suggest(self, ranked: Ranked, settings: FilterSettings) -> None:
-        def done(point: Point) -> None:
-            self._suggested = point
-            self._ask({})
-
-        def give_up(_reason: str = "") -> None:
-            self._cut(ranked, settings.changed(size=min(_PLAIN_SIZE, len(ranked.ranking))))
-
-        for editor in self.cut_editors.values():
-            editor.blank()
-        self.histogram.set_limits(ranked.bins.value(ranked.bins.edges[0]))
-        self.offer_bar.show_offer(None, "Suggesting a size… Or place the cut yourself.")
-        work = partial(ranked.suggest, settings)
-        self.session.jobs.start("cut score", "Suggesting a size", work, done, give_up, stopped=give_up)
-
-    def _cut(self, ranked: Ranked, settings: FilterSettings, suggested: Point | None = None) -> None:
         def failed(message: str) -> None:
             self.problem.say(message)
             self.offer_bar.show_offer(None, "")
@@ -214,12 +193,12 @@ class FiltersTab(Tab):
             "cut",
             "Cutting the list",
             lambda _: ranked.cut(settings),
-            lambda cut: self._show_cut(ranked, settings, cut, suggested),
+            lambda cut: self._show_cut(ranked, settings, cut),
             failed,
             background=True,
         )
 
-    def _show_cut(self, ranked: Ranked, settings: FilterSettings, cut: Cut, suggested: Point | None) -> None:
+    def _show_cut(self, ranked: Ranked, settings: FilterSettings, cut: Cut) -> None:
         size, lowest = len(cut.kept), float(cut.kept.scores.min())
         shown = {
             "size": size,
@@ -235,24 +214,41 @@ class FiltersTab(Tab):
         offer = Offer(
             ranked.dataset, ranked.filter.value, settings, Selection(cut.kept.columns, cut.kept.scores)
         )
-        metric = in_sentence(settings.metric.label)
+        if self._asked:
+            self._score(ranked, settings, offer)
+        elif self._suggested is not None:
+            self._show_score(offer, self._suggested, "\nSuggested size")
+        else:
+            self._suggest(ranked, settings, offer)
 
-        def scored(point: Point) -> None:
-            selection = replace(offer.selection, search_score=point.score, evaluations=1, history=(point,))
-            summary = f"Cross-validated {metric} {point.score:.3f} ± {point.spread:.3f}"
-            self.offer_bar.show_offer(
-                replace(offer, selection=selection), summary + "\nSuggested size" * bool(suggested)
-            )
+    def _suggest(self, ranked: Ranked, settings: FilterSettings, meanwhile: Offer) -> None:
+        def done(point: Point) -> None:
+            self._suggested = point
+            self._ask({})
 
-        if suggested is not None:
-            scored(suggested)
-            return
-        self.offer_bar.show_offer(offer, f"Cross-validating {metric}…")
+        self.offer_bar.show_offer(meanwhile, "for now. Looking for a better size…")
+        self.session.jobs.start(
+            "cut score",
+            "Suggesting a size",
+            partial(ranked.suggest, settings),
+            done,
+            partial(self.offer_bar.show_offer, meanwhile),
+            stopped=partial(self._ask, {"size": settings.size}),
+        )
+
+    def _score(self, ranked: Ranked, settings: FilterSettings, offer: Offer) -> None:
+        self.offer_bar.show_offer(offer, "Cross-validating…")
         self.session.jobs.start(
             "cut score",
             "Cross-validating the cut",
-            partial(ranked.score, size, settings),
-            scored,
+            partial(ranked.score, len(offer.selection.columns), settings),
+            partial(self._show_score, offer),
             partial(self.offer_bar.show_offer, offer),
             background=True,
         )
+
+    def _show_score(self, offer: Offer, point: Point, note: str = "") -> None:
+        selection = replace(offer.selection, search_score=point.score, evaluations=1, history=(point,))
+        metric = in_sentence(offer.settings.metric.label)
+        summary = f"Cross-validated {metric} {point.score:.3f} ± {point.spread:.3f}{note}"
+        self.offer_bar.show_offer(replace(offer, selection=selection), summary)

@@ -107,8 +107,13 @@ class Limits(QObject):
     def _dropped(self, which: int, documents: float) -> None:
         dataset = self._session.dataset
         assert dataset is not None
-        share = min(1.0, float(f"{documents / len(dataset.training):.2g}"))
-        limit = {"max_df": share} if which else {"min_df": max(1, round(documents))}
+        share = documents / len(dataset.training)
+        # On a logarithmic axis the last tenth is a pixel or two wide: a drop there means no limit.
+        limit = (
+            {"max_df": 1.0 if share > 0.9 else float(f"{share:.2g}")}
+            if which
+            else {"min_df": max(1, round(documents))}
+        )
         self._revise(dataset.training.recipe.changed(**limit))
 
     def tune(self, scoring: Scoring) -> None:

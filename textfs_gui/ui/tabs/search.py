@@ -198,8 +198,10 @@ class SearchTab(Tab):
         self.sizes.title.setText("Score by size")
         chart = self.sizes if by_size else self.rounds
         chart.show_series(history_series(view), "Terms" if by_size else "Round", metric)
+        scroll = self.table.view.verticalScrollBar()
+        at_newest = by_size and scroll.value() == scroll.maximum() and len(view.terms) <= len(view.history)
         self.table.show_table(ranked(view.terms), term_columns(plan.dataset.corpus.classes, _SCORE))
-        if by_size and self._searching:
+        if at_newest:
             self.table.view.scrollToBottom()
         self.pace.setText(f"{SEARCHES[plan.method].label}: {pace(view)}")
         self.offer_bar.show_offer(None, "")
@@ -215,7 +217,7 @@ class SearchTab(Tab):
         if not view.history:
             self.offer_bar.show_offer(None, "Stopped before anything was found.")
         elif view.finished:
-            self.offer_bar.show_offer(None, "Checking sizes on unseen documents…")
+            self.offer_bar.show_offer(None, "Checking each size on unseen documents… Stop skips this.")
             self._review(plan, then_pick=True)
         else:
             self._select(plan, len(view.terms), then_review=True)
@@ -237,7 +239,7 @@ class SearchTab(Tab):
 
         self.session.jobs.start(
             "search",
-            "Checking sizes",
+            SEARCHES[plan.method].label,
             lambda progress: plan.run.review(progress),
             done,
             self.offer_bar.problem.say,

@@ -173,10 +173,6 @@ class NumberEditor(Editor):
         self.box.setRange(low * self._scale - below, high * self._scale)
         self.box.blockSignals(False)
 
-    def blank(self) -> None:
-        """Show no number until one is typed or set."""
-        self.box.clear()
-
     def value(self) -> float | None:
         shown = self.box.value()
         if shown == self._shown:
@@ -186,7 +182,7 @@ class NumberEditor(Editor):
         return round(shown / self._scale, 12) if self.box.decimals() else int(shown)
 
     def set_value(self, value: float | None) -> None:
-        if value != self.value() or not self.box.text():
+        if value != self.value():
             self.box.blockSignals(True)
             self.box.setValue(self.box.minimum() if value is None else value * self._scale)
             self.box.blockSignals(False)
