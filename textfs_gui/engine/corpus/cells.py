@@ -17,8 +17,8 @@ BATCH_ROWS = 2_000
 
 
 def fold(name: str) -> str:
-    """Equal for names and labels that differ only in case, outer spaces or how accents are stored."""
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name.strip()).casefold())
+    """Equal for names and labels that differ only in case, outer spaces or how letters are stored."""
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKD", name.strip()).casefold())
 
 
 def as_typed(value: object) -> str:

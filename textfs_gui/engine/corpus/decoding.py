@@ -3,6 +3,8 @@
 import codecs
 
 import chardet
+import numpy as np
+import pyarrow as pa
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.corpus.problems import quoted
@@ -10,8 +12,24 @@ from textfs_gui.engine.corpus.problems import quoted
 _PIECE = 1 << 20
 
 
+def _is_utf8(data: bytes) -> bool:
+    """Nearly every file is, and to check that is far quicker than to detect and convert.
+
+    UTF-16 and ISO-2022 pass as UTF-8 too, but for their NUL and escape characters.
+    """
+    ends = pa.py_buffer(np.array([0, len(data)], dtype=np.int64))
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(data)]).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    head = data[:4096]
+    return head.count(0) <= 1 + len(head) // 100 and b"\x1b$" not in head
+
+
 def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str] | None:
     """Return the text and the encoding that it had, or None for bytes that are no text."""
+    if encoding is None and _is_utf8(data):
+        return data.removeprefix(codecs.BOM_UTF8), "utf-8"
     encoding = (
         encoding
         or chardet.detect(
@@ -35,5 +53,4 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str] | None:
         raise TextFSError(
             f"The file is not in {encoding}. Choose another encoding, or leave it unset."
         ) from None
-    is_plain = encoding == "Windows-1252" and text.isascii()  # chardet's name for ASCII, which would puzzle
-    return text.removeprefix(codecs.BOM_UTF8), "utf-8" if is_plain else encoding.lower()
+    return text.removeprefix(codecs.BOM_UTF8), encoding.lower()

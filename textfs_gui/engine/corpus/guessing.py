@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -58,23 +59,24 @@ def sample_rows(table: pa.Table) -> pa.Table:
     return pa.Table.from_batches(parts)
 
 
-def cell_starts(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_slice_codeunits(column, 0, _CELL_START)))
+def cell_starts(column: pa.ChunkedArray) -> list[str]:
+    starts = pc.utf8_slice_codeunits(column, 0, _CELL_START).to_pylist()
+    return [cell.strip() for cell in starts]
 
 
-def share_matching(cells: pa.ChunkedArray, pattern: str) -> float:
-    """The share of the filled cells that match as a whole."""
-    filled = cells.filter(pc.not_equal(cells, ""))
-    return pc.mean(pc.match_substring_regex(filled, f"^(?:{pattern})$")).as_py() or 0.0
+def share_matching(counts: Counter[str], pattern: str) -> float:
+    """The share of the counted cells that match as a whole."""
+    matches = re.compile(pattern).fullmatch
+    return sum(count for cell, count in counts.items() if matches(cell)) / max(counts.total(), 1)
 
 
 def _profile(name: str, column: pa.ChunkedArray) -> _Profile:
-    starts = cell_starts(column)
-    cells = starts.to_pylist()
+    cells = [cell.lower() for cell in cell_starts(column)]
     counts = Counter(filter(None, cells))
     length = (pc.sum(pc.binary_length(column)).as_py() or 0) / max(counts.total(), 1)
-    words = 1 - share_matching(starts, f"{NUMBER}|{DATE}|{_CODE}|[^\\pL]+")
-    return _Profile(name, cells, counts, length, words, share_matching(starts, DATE))
+    some = Counter(dict(islice(counts.items(), 0, None, len(counts) // 200 + 1)))
+    words = 1 - share_matching(some, rf"{NUMBER}|{DATE}|{_CODE}|[\W\d]+")
+    return _Profile(name, cells, counts, length, words, share_matching(some, DATE))
 
 
 def _text_score(column: _Profile) -> float:

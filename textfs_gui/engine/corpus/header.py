@@ -14,7 +14,7 @@ from textfs_gui.engine.core.arrays import Bools, Ints
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.corpus.cells import distinct_names, is_blank, keep_rows, skipped_rows
 from textfs_gui.engine.corpus.guessing import DATE, NUMBER, cell_starts, sample_rows, share_matching
-from textfs_gui.engine.corpus.names import names_columns, role
+from textfs_gui.engine.corpus.names import names_columns, plain_role
 from textfs_gui.engine.corpus.source import Layout, Reading
 
 TOP_ROWS = 30
@@ -31,17 +31,19 @@ class _Habit:
         """None where there is no telling."""
         if not cell or not (self.pattern or self.recurring):
             return None
-        return bool(re.fullmatch(self.pattern, cell)) if self.pattern else cell in self.recurring
+        return (
+            bool(re.fullmatch(self.pattern, cell.lower())) if self.pattern else cell.lower() in self.recurring
+        )
 
 
 def _habit(sampled: pa.ChunkedArray, top: pa.ChunkedArray) -> _Habit:
-    cells = cell_starts(sampled)
-    if share_matching(cells[len(cells) // 2 :], f"{NUMBER}|{DATE}") >= 0.9:
+    cells = [cell.lower() for cell in cell_starts(sampled)]
+    if share_matching(Counter(filter(None, cells[len(cells) // 2 :][:200])), f"{NUMBER}|{DATE}") >= 0.9:
         return _Habit(f"{NUMBER}|{DATE}", frozenset())
-    counts = Counter(filter(None, cells.to_pylist()))
+    counts = Counter(filter(None, cells))
     if len(counts) > 0.5 * counts.total() + 1:
         return _Habit(None, frozenset())
-    counts |= Counter(cell_starts(top).to_pylist())
+    counts |= Counter(cell.lower() for cell in cell_starts(top))
     return _Habit(None, frozenset(value for value, count in counts.items() if count > 1))
 
 
@@ -51,53 +53,47 @@ def _is_sentence(cell: str) -> bool:
     return (len(cell.split()) > 4 or len(cell) > 60 or wide > 8) and not cell.rstrip().endswith(("?", ":"))
 
 
-def _find_header(grid: pa.Table) -> int | None:
-    """The header's place in a grid without blank rows."""
+def _is_data(filled: list[str], fits: list[bool]) -> bool:
+    """Whether a row is like those below it. A header can seem so where it is repeated further down."""
+    if not any(fits) or sum(fits) * 2 < len(fits):
+        return False
+    return not (names_columns(filled) and (not all(fits) or all(map(plain_role, filled))))
+
+
+def _could_be_header(filled: list[str], fits: list[bool], above_long_texts: bool) -> bool:
+    """For a row that is not plainly data. One odd label beside a sentence is just a rare class."""
+    if names_columns(filled) or len(fits) > 1:
+        return True
+    if any(map(_is_sentence, filled)):
+        return False
+    return bool(fits) or (above_long_texts and all(len(cell.split()) == 1 for cell in filled))
+
+
+def _find_header(grid: pa.Table, rows: Ints) -> int | None:
+    """The header's place in a grid without blank rows: the likeliest row above the first row of data."""
     top, sample = grid.slice(0, TOP_ROWS), sample_rows(grid)
-    written = list(
-        zip(*(pc.utf8_slice_codeunits(cells, 0, 300).to_pylist() for cells in top.columns), strict=True)
-    )
-    folded = list(zip(*(cell_starts(cells).to_pylist() for cells in top.columns), strict=True))
-    habits = [_habit(sample[index], top[index]) for index in range(grid.num_columns)]
-    usual_fill = float(np.median(np.sum([~is_blank(cells) for cells in sample.columns], axis=0)))
-    best: tuple[bool, bool, bool, int] | None = None
-    for place, (row, cells) in enumerate(zip(written, folded, strict=True)):
-        filled = [cell for cell in row if cell.strip()]
+    habits = [_habit(*columns) for columns in zip(sample.columns, top.columns, strict=True)]
+    usual_fill = np.median(np.sum([~is_blank(cells) for cells in sample.columns], axis=0))
+    written = list(zip(*map(cell_starts, top.columns), strict=True))
+    long_texts = median(max(len(cell.split()) for cell in row) for row in written) > 2
+    ranks: dict[int, tuple[float, ...]] = {}
+    for place, row in enumerate(written):
+        filled = list(filter(None, row))
         if len(filled) > 1 and filled == [str(number) for number in range(len(filled))]:
             return place  # what pandas writes for unnamed columns
-        fits = [
-            fit for habit, cell in zip(habits, cells, strict=True) if (fit := habit.fits(cell)) is not None
-        ]
+        fits = [fit for fit in map(_Habit.fits, habits, row) if fit is not None]
         named = names_columns(filled)
-        sentence = any(map(_is_sentence, filled))
-        if fits and sum(fits) * 2 > len(fits) and not (named and all(map(role, filled))):
-            if best is not None or len(filled) >= usual_fill:
-                break  # the data has begun
+        if _is_data(filled, fits):
+            if ranks or len(filled) >= usual_fill:
+                break
             continue
-        if fits:
-            plausible = named or not sentence or len(fits) > 1
-        else:
-            terse = place == 0 and all(len(cell.split()) == 1 and not _is_sentence(cell) for cell in filled)
-            wordy = median(max(len(cell.split()) for cell in other) for other in written) > 2
-            plausible = named or (terse and wordy)
         # A lone cell over several columns is a title, unless it stands beside an unnamed index.
-        wide = len(filled) >= min(2, usual_fill) or (named and not row[0] and usual_fill <= 2)
-        if plausible and wide:
-            rank = (len(filled) * 2 > usual_fill, named, len(filled) + 1 >= usual_fill, place)
-            if (
-                best is None
-                or rank[:3] > best[:3]
-                or (rank[:3] == best[:3] and not _complete(written[best[3]]))
-            ):
-                best = rank
-        if len(filled) >= usual_fill and sentence and not plausible and best is not None and best[1]:
-            break
-    return None if best is None else best[3]
-
-
-def _complete(row: tuple[str, ...]) -> bool:
-    """Whether a header leaves no doubt, so that a similar row below it is data."""
-    return names_columns(list(row)) and not any(cell.rstrip().endswith(":") for cell in row)
+        is_wide = len(filled) >= min(2, usual_fill) or (named and len(row) == 2 and not row[0])
+        if is_wide and _could_be_header(filled, fits, long_texts and place == 0):
+            is_note = filled[0].endswith(":") or filled[0].startswith("# ")  # as in "Exported: | 1 May"
+            blanks_above = rows[place] - place
+            ranks[place] = (named and not is_note, min(len(filled), usual_fill), not is_note, blanks_above)
+    return max(ranks, key=ranks.__getitem__, default=None)
 
 
 def _all_columns(grid: pa.Table, tests: Iterable[Bools]) -> Bools:
@@ -114,7 +110,7 @@ def table_from_grid(name: str, grid: pa.Table, rows: Ints, layout: Layout, heade
     """Name the columns, and drop the title, blank rows and columns that have neither a name nor content."""
     grid, rows = keep_rows(grid, rows, ~_all_columns(grid, map(is_blank, grid.columns)))
     if header_row is None:
-        place = _find_header(grid) if grid.num_rows else None
+        place = _find_header(grid, rows) if grid.num_rows else None
         header_row = 0 if place is None else int(rows[place])
     elif header_row and header_row not in rows:
         raise TextFSError(f"Row {header_row} of {name} is empty or missing. Choose another header row.")

@@ -3,13 +3,18 @@
 import hashlib
 import json
 import os
+from collections.abc import Callable
+from functools import partial
+from operator import call
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.kernels import in_parallel
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus.cells import TEXT, fold, is_blank, skipped_rows
 from textfs_gui.engine.corpus.corpus import Corpus
@@ -146,7 +151,11 @@ def build_corpus(source: Source, settings: ReadSettings, progress: Progress, *, 
         )
     _check_classes(labels, label, settings)
 
-    groups, fingerprint = group_texts(texts, progress), _fingerprint(texts, labels)
+    jobs: list[Callable[[], Any]] = [
+        partial(_fingerprint, texts, labels),
+        partial(group_texts, texts, progress),
+    ]
+    fingerprint, groups = in_parallel(call, jobs)
     return Corpus(source, text, label, texts, labels.codes, labels.names, groups, kept, skipped, fingerprint)
 
 

@@ -61,10 +61,8 @@ def role(name: str) -> Role | None:
 
 
 def names_columns(cells: list[str]) -> bool:
-    """Whether a row is plainly a header: it has no sentence, and names a text or two other things."""
+    """Whether a row is plainly a header: it names a text column tersely, or two kinds of column."""
     roles = [role(cell) for cell in cells]
-    if any(len(cell) > 200 for cell in cells):
-        return False
     plain_text = any(plain_role(cell) is Role.TEXT for cell in cells)
     short = all(len(cell.split()) <= 3 and len(cell) <= 30 for cell in cells)
     return (plain_text and short) or len(set(roles) - {None}) >= 2

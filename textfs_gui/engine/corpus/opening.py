@@ -26,7 +26,7 @@ _BINARY_SIGNS = {
 }
 _TEXT_SIGNS = {
     rb"(?i)(?:\s|%[^\r\n]*+)*+@relation\s": formats.ARFF,
-    rb'\s*(?:\{\s*["}]|\[\s*(?:\{|\[|"[^\r\n]*(?:",|"\s*\])|\]\s*\Z))': formats.JSON,
+    rb'(?:\s|(?://|```)[^\r\n]*+)*+(?:\{\s*["}]|\[\s*(?:\{|\[|"[^\r\n]*(?:",|"\s*\])|\]\s*\Z))': formats.JSON,
     rb"\s*(?:__label__|[^\r\n]*[ \t]__label__[^\s,;]+ *[\r\n])": formats.FASTTEXT,
 }
 _TABLE_SUFFIXES = {
@@ -68,7 +68,7 @@ def _read_bytes(name: str, data: bytes, settings: ReadSettings, progress: Progre
     if decoded is None:
         raise problems.binary(name)
     text, encoding = decoded
-    if not re.search(rb"\S", text):
+    if not re.search(rb"[^\s,;]", text):
         raise problems.empty(name)
     head = text[: 1 << 16]
     if re.match(rb"(?i)\s*<(?:\?xml|!doctype|html|table)\b", head):

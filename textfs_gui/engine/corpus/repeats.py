@@ -19,7 +19,8 @@ from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel
 from textfs_gui.engine.core.progress import Progress
 
-_PIECE = 1 << 22
+_PIECE = 1 << 21
+_ONE = np.uint64(1)  # unsigned throughout, which spares numba the checks for negative indices
 
 
 def _step(code: int) -> tuple[int, int]:
@@ -50,21 +51,20 @@ def _hash_texts(
     complete = True
     for text in range(len(hashes)):
         value = np.uint64(1)
-        place, end = offsets[text], offsets[text + 1]
+        place, end = np.uint64(offsets[text]), np.uint64(offsets[text + 1])
         while place < end:
-            code = int(data[np.uint64(place)]) & 0xFF
-            place += 1
+            code = np.uint64(data[place])
+            place += _ONE
             if code >= 0x80:
                 more = 1 if code < 0xE0 else 2 if code < 0xF0 else 3
-                code &= 0x3F >> more
-                for _ in range(min(more, end - place)):
-                    code = code << 6 | data[place] & 0x3F
-                    place += 1
-                code = min(code, len(unmet) - 1)
+                code &= np.uint64(0x3F >> more)
+                for _ in range(more):
+                    code = code << np.uint64(6) | np.uint64(data[place] & 0x3F)
+                    place += _ONE
                 if steps[code, 0] == 0:
                     unmet[code] = 1
                     complete = False
-            value = value * steps[np.uint64(code), 0] + steps[np.uint64(code), 1]
+            value = value * steps[code, 0] + steps[code, 1]
         hashes[text] = value
     return hashes, complete
 

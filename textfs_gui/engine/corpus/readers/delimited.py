@@ -9,6 +9,7 @@ import pyarrow.csv
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.kernels import in_parallel
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus import problems
 from textfs_gui.engine.corpus.cells import TEXT, fold, skipped_rows, text_grid
@@ -23,8 +24,8 @@ from textfs_gui.engine.corpus.readers.dialect import (
     table_width,
     top_rows,
 )
-from textfs_gui.engine.corpus.readers.quotes import settle_quotes
-from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
+from textfs_gui.engine.corpus.readers.quotes import QUOTES, settle_quotes, whole_rows
+from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.corpus.source import Layout, Reading
 
 Rows = dict[int, list[str]]
@@ -37,19 +38,10 @@ _SEPARATOR_NAMES = {
     "semicolon": ";",
     "space": " ",
 }
-_QUOTES = {Quoting.DOUBLE: '"', Quoting.BACKSLASH: '"', Quoting.SINGLE: "'", Quoting.NONE: None}
+_PIECE = 1 << 20
 
 
-def _parse(
-    name: str,
-    data: bytes,
-    separator: str,
-    quote: str | None,
-    width: int,
-    progress: Progress,
-    block: int = 1 << 21,
-) -> tuple[pa.Table, Ints, Rows]:
-    """Return the rows of the usual width, their numbers, and the cells of the other rows by number."""
+def _parse_piece(piece: pa.Buffer, separator: str, quote: str | None, width: int) -> tuple[pa.Table, Rows]:
     ragged: Rows = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -57,34 +49,43 @@ def _parse(
         return "skip"
 
     names = [str(index) for index in range(width)]
-    batches, count = [], 0
-    try:
-        with pyarrow.csv.open_csv(
-            pa.BufferReader(data),
-            # Only on one thread does Arrow number the rows.
-            pyarrow.csv.ReadOptions(use_threads=False, block_size=block, column_names=names),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                quote_char=quote or False,
-                newlines_in_values=True,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, TEXT)),
-        ) as reader:
-            for batch in reader:
-                batches.append(batch)
-                count += batch.num_rows
-                check_shape(name, count + len(ragged), width)
-                progress.report(f"Reading {name}", len(batches) - 1, len(data) // block + 1)
-    except pa.ArrowInvalid:
-        if block > len(data):
-            raise problems.damaged(name) from None
-        return _parse(
-            name, data, separator, quote, width, progress, block * 8
-        )  # a row was longer than a block
-    numbers = np.delete(np.arange(count + len(ragged)) + 1, np.fromiter(ragged, np.int64) - 1)
-    return pa.Table.from_batches(batches, reader.schema), numbers, ragged
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(piece),
+        # Arrow numbers the rows only when it works on one thread.
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=len(piece) + 1, column_names=names),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            quote_char=quote or False,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(check_utf8=False, default_column_type=TEXT),
+    )
+    return table, ragged
+
+
+def _parse(
+    name: str, data: bytes, separator: str, quote: str | None, width: int, progress: Progress
+) -> tuple[pa.Table, Ints, Rows]:
+    """Return the rows of the usual width, their numbers, and the cells of the other rows by number."""
+    counts: list[int] = []
+
+    def parse(piece: slice) -> tuple[pa.Table, Rows]:
+        progress.report(f"Reading {name}", len(counts), len(pieces))
+        table, ragged = _parse_piece(pa.py_buffer(data)[piece], separator, quote, width)
+        counts.append(table.num_rows + len(ragged))
+        check_shape(name, sum(counts), width)
+        return table, ragged
+
+    pieces = list(whole_rows(data, quote, _PIECE))
+    parts = in_parallel(parse, pieces)
+    ragged: Rows = {}
+    count = 0
+    for table, others in parts:
+        ragged |= {count + number: cells for number, cells in others.items()}
+        count += table.num_rows + len(others)
+    numbers = np.delete(np.arange(1, count + 1), np.fromiter(ragged, np.int64) - 1)
+    return pa.concat_tables(table for table, _ in parts), numbers, ragged
 
 
 def _with_rows(table: pa.Table, numbers: Ints, extra: Rows) -> tuple[pa.Table, Ints]:
@@ -142,11 +143,13 @@ def _with_index_name(data: bytes, top: list[list[str]], separator: str) -> bytes
 
 def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
     data, separator, shown = _settle_separator(data, settings.separator)
+    if not data:
+        raise problems.empty(name)
     top = top_rows(data, separator)
     data, quoting = settle_quotes(
-        name, data, separator, table_width(top, settings.header_row), settings.quoting
+        name, data, separator, table_width(top, settings.header_row), settings.quoting, progress
     )
-    quote = _QUOTES[quoting]
+    quote = QUOTES[quoting]
     top = top_rows(data, separator, quote)
     width = table_width(top, settings.header_row)
     check_shape(name, 1, width)

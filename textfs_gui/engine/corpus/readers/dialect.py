@@ -54,9 +54,10 @@ def _fitness(rows: list[list[str]], separator: str) -> float:
     body = len(rows) - min(title, len(split))
     covered = len(split) / body
     regular = Counter(map(len, split)).most_common(1)[0][1] / body
-    if names_columns(split[0]) and covered > 0.3:
+    if names_columns(split[0]) and any(map(plain_role, split[0])) and covered > 0.3:
         return 2 + covered + regular
-    labelled = any(len({row[edge] for row in split}) <= 0.5 * len(split) + 1 for edge in (0, -1))
+    columns = (*zip(*split, strict=False), [row[-1] for row in split])
+    labelled = any(len(set(cells)) <= 0.5 * len(split) + 1 for cells in columns)
     if separator in _RARE:
         return 0.5 * regular if labelled and regular > 0.95 else 0.0
     prose = sum(all(cell[:1] in (" ", "") for cell in row[1:]) for row in split) > 0.7 * len(split)
@@ -66,10 +67,9 @@ def _fitness(rows: list[list[str]], separator: str) -> float:
 
 
 def find_separator(data: bytes) -> str:
-    if plain_role(data[:80].decode(errors="ignore").splitlines()[0].strip('"')) is Role.TEXT:
-        second = top_rows(data, ",")[1:4] + top_rows(data, "\t")[1:4] + top_rows(data, ";")[1:4]
-        if _named_header(second) is None:
-            return UNIT_SEPARATOR
+    has_lone_name = plain_role(data[:80].decode(errors="ignore").splitlines()[0].strip('"')) is Role.TEXT
+    if has_lone_name and not any(_named_header(top_rows(data, separator)[:4]) for separator in _COMMON):
+        return UNIT_SEPARATOR
     for separators in (_COMMON, _RARE):
         fitness = {separator: _fitness(top_rows(data, separator), separator) for separator in separators}
         if any(fitness.values()):

@@ -11,7 +11,7 @@ from textfs_gui.engine.corpus.limits import check_shape
 from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.corpus.source import Layout, Reading
 
-_LABELS = r"(?:__label__[^\s,]+[\s,]*)+"
+_LABELS = r"(?:__label__[^\s\pZ,]+[\s\pZ,]*)+"
 
 
 def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
@@ -22,8 +22,8 @@ def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> 
     table, rows = keep_rows(pa.table({"line": lines}), np.arange(len(lines)) + 1, ~is_blank(lines))
     progress.check()
     marks = pc.struct_field(pc.extract_regex(table["line"], f"(?P<marks>{_LABELS})"), 0).fill_null("")
-    labels = pc.replace_substring_regex(marks, r"^__label__|[\s,]+$", "")
-    labels = pc.replace_substring_regex(labels, r"[\s,]+__label__", ", ")
+    labels = pc.replace_substring_regex(marks, r"^__label__|[\s\pZ,]+$", "")
+    labels = pc.replace_substring_regex(labels, r"[\s\pZ,]+__label__", ", ")
     progress.check()
     texts = pc.utf8_trim_whitespace(pc.replace_substring_regex(table["line"], _LABELS, ""))
     return Reading(Layout(FASTTEXT), pa.table({"label": labels, "text": texts}), rows, skipped_rows())

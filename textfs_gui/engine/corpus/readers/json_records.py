@@ -43,6 +43,13 @@ def _decoder(progress: Progress) -> json.JSONDecoder:
     )
 
 
+def _without_wrapping(data: bytes) -> bytes:
+    """Blank the comment lines at the top, and the code fence around text copied from a page."""
+    if top := re.match(rb"(?:\s*(?://|```)[^\n]*+)++", data):
+        return b"\n" * top[0].count(b"\n") + data[top.end() :].rstrip().removesuffix(b"```")
+    return data
+
+
 def _is_json_lines(data: bytes) -> bool:
     top = list(islice(filter(None, map(bytes.strip, io.BytesIO(data))), 5))
     whole = [line[:1] + line[-1:] in (b"{}", b"[]") for line in top]
@@ -146,6 +153,7 @@ def _record_table(name: str, records: list[dict[str, Any]], progress: Progress) 
 
 def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
     decoder = _decoder(progress)
+    data = _without_wrapping(data)
     try:
         if _is_json_lines(data):
             found = _line_records(name, data, decoder)

@@ -1,13 +1,19 @@
 """Finding how cells are quoted, and mending stray quotes before they swallow the rows after them."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.kernels import in_parallel
+from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus.settings import Quoting
 
+QUOTES = {Quoting.DOUBLE: '"', Quoting.BACKSLASH: '"', Quoting.SINGLE: "'", Quoting.NONE: None}
+
 _PIECE = 1 << 20
+_LINE_END = re.compile(rb"\r\n?|\n")
 
 
 def _sound_cells(data: bytes, separator: bytes, quote: bytes) -> int | None:
@@ -15,14 +21,38 @@ def _sound_cells(data: bytes, separator: bytes, quote: bytes) -> int | None:
     codes = np.frombuffer(data, np.uint8)
     may_touch = np.zeros(256, dtype=bool)
     may_touch[list(separator + quote + b"\r\n")] = True
-    count = 0
-    for start in range(0, len(codes), _PIECE):
+
+    def examine(start: int) -> tuple[int, list[bool]]:
+        """A piece's quotes, and whether they are sound if it starts outside or inside a quoted stretch."""
         places = np.flatnonzero(codes[start : start + _PIECE] == quote[0]) + start
-        before, after = places[count % 2 :: 2] - 1, places[1 - count % 2 :: 2] + 1
-        if not may_touch[codes.take(np.append(before, after), mode="clip")].all():
+        opens, closes = (may_touch[codes.take(places + side, mode="clip")] for side in (-1, 1))
+        return len(places), [bool(opens[odd::2].all() and closes[1 - odd :: 2].all()) for odd in (0, 1)]
+
+    total = 0
+    for count, sound in in_parallel(examine, range(0, len(codes), _PIECE)):
+        if not sound[total % 2]:
             return None
-        count += len(places)
-    return None if count % 2 else count // 2
+        total += count
+    return None if total % 2 else total // 2
+
+
+def whole_rows(data: bytes, quote: str | None, size: int) -> Iterator[slice]:
+    """Cut soundly quoted text into pieces of about `size` bytes that end where rows do."""
+    codes = np.frombuffer(data, np.uint8)
+
+    def line_end(place: int) -> int:
+        found = _LINE_END.search(data, place)
+        return found.end() if found else len(data)
+
+    start = 0
+    while start < len(data):
+        end = line_end(start + size)
+        inside = quote and np.count_nonzero(codes[start:end] == ord(quote)) % 2
+        while quote and inside and end < len(data):
+            earlier, end = end, line_end(max(data.find(ord(quote), end), end))
+            inside ^= data.count(ord(quote), earlier, end) % 2
+        yield slice(start, end)
+        start = end
 
 
 def _without_backslashes(data: bytes) -> bytes:
@@ -31,7 +61,7 @@ def _without_backslashes(data: bytes) -> bytes:
 
 def _swallows_rows(data: bytes, start: int, end: int, separator: bytes, width: int) -> bool:
     """Whether the lines that a quoted stretch touches are each a whole row of the table."""
-    if width < 2 or not re.compile(rb"[\r\n]").search(data, start, end):
+    if width < 2 or not _LINE_END.search(data, start, end):
         return False
     before = data[max(start - 2000, 0) : start + 1].splitlines()[-1]
     after = data[end - 1 : end + 2000].splitlines()[0]
@@ -43,67 +73,90 @@ def _swallows_rows(data: bytes, start: int, end: int, separator: bytes, width: i
     return all(punctuation.sub(b"", line).count(separator) == width - 1 for line in lines)
 
 
-def _mend(name: str, data: bytes, separator: bytes, width: int, is_quoted: bool) -> bytes | None:
-    """Rewrite the cells that begin with a quote so that they are sound. None if the file is not quoted."""
-    edge = re.escape(separator) + rb"\r\n"
-    opening = re.compile(rb'"(?:(?<![^%b]")|(?<=%b "))' % (edge, re.escape(separator)))
-    sound = re.compile(rb'("(?:[^"]++|"")*+") *(?=[%b]|\Z)' % edge)
-    # Quotes inside were not doubled. It ends before any quote that opens another cell.
-    loose = re.compile(rb'"((?:[^"]++|(?<![%b])"(?![%b]|\Z))*+)(?<![%b])"' % (edge, edge, edge))
-    bare = re.compile(rb"[^%b]*" % edge)
-    needs_quotes = re.compile(rb'[%b]|""' % edge)
-    pieces, copied, place, closed, stray = [], 0, 0, 0, 0
-    while opened := opening.search(data, place):
-        start = opened.start()
-        indented = data[start - 1 : start] == b" " and start > 0 and separator != b" "
-        cell = sound.match(data, start) or (None if indented else loose.match(data, start))
-        if cell and not _swallows_rows(data, start, cell.end(), separator, width):
-            closed += 1
-            is_quoted = is_quoted or needs_quotes.search(cell[0], 1, len(cell[0]) - 1) is not None
-            mended = cell[1] if cell.re is sound else b'"%b"' % cell[1].replace(b'"', b'""')
-        elif indented:
-            place = start + 1
-            continue
-        else:
-            if closed > 10 * stray and _is_cut_short(data, start, separator, width):
-                raise TextFSError(
-                    f"{name} ends inside a quoted cell, so it seems truncated. "
-                    "Download or export it again, or add the closing quote."
-                )
-            stray += 1
-            cell = bare.match(data, start)
-            assert cell is not None
-            mended = b'"%b"' % cell[0].replace(b'"', b'""')
-        place = cell.end()
-        if indented or mended != cell[0]:
-            pieces += [data[copied : start - indented], mended]
-            copied = place
-    return b"".join([*pieces, data[copied:]]) if is_quoted or closed > 10 * stray else None
-
-
 def _is_cut_short(data: bytes, start: int, separator: bytes, width: int) -> bool:
     """Whether the cell that opens here runs to the end of the file, and no whole row does."""
-    if data.endswith((b"\n", b"\r")) or not re.compile(rb'"(?:[^"]++|"")*+\Z').match(data, start):
+    quote = data[start : start + 1]
+    if data.endswith((b"\n", b"\r")) or data.count(quote, start + 1) != 2 * data.count(quote * 2, start + 1):
         return False
     return not _swallows_rows(data, start, len(data), separator, width)
 
 
+class _Mender:
+    """Rewrites each cell that holds a quote so that it is sound, keeping the stray quotes as text."""
+
+    def __init__(self, data: bytes, separator: bytes, quote: bytes, width: int) -> None:
+        self._data, self._separator, self._quote, self._width = data, separator, quote, width
+        self._edges = separator + b"\r\n"
+        self._sound = self._pattern(rb"(Q(?:[^Q]++|QQ)*+Q) *(?=[E]|\Z)")
+        # The quotes inside were not doubled. It ends before any quote that opens another cell.
+        self._loose = self._pattern(rb"Q((?:[^Q]++|(?<![E])Q(?![E]|\Z))*+)(?<![E])Q")
+        self._bare = self._pattern(rb"[^E]*")
+        self._needs_quotes = self._pattern(rb"[E]|QQ")
+        self.closed = self.needed = self.unclosed = 0
+
+    def _pattern(self, form: bytes) -> re.Pattern[bytes]:
+        """In a form, Q is the quote and E any character that ends a cell."""
+        parts = {b"Q": self._quote, b"E": re.escape(self._edges)}
+        return re.compile(re.sub(rb"[QE]", lambda part: parts[part[0]], form))
+
+    def _enclosed(self, text: bytes) -> bytes:
+        return self._quote + text.replace(self._quote, self._quote * 2) + self._quote
+
+    def _quoted_cell(self, place: int, indented: bool) -> tuple[bytes, int] | None:
+        """The cell that a quote opens, made sound, and its end; None if the quote is stray."""
+        cell = self._sound.match(self._data, place) or (
+            None if indented else self._loose.match(self._data, place)
+        )
+        if cell is None or _swallows_rows(self._data, place, cell.end(), self._separator, self._width):
+            return None
+        self.closed += 1
+        self.needed += self._needs_quotes.search(self._data, place + 1, cell.end() - 1) is not None
+        return cell[1] if cell.re is self._sound else self._enclosed(cell[1]), cell.end()
+
+    def mend(self, name: str, progress: Progress) -> bytes:
+        data, mended, copied, end = self._data, bytearray(), 0, 0
+        while (place := data.find(self._quote, end)) >= 0:
+            progress.check()
+            start = max(data.rfind(edge, end, place) for edge in self._edges) + 1
+            opens = not data[start:place].strip(b" ")
+            if cell := opens and self._quoted_cell(place, start < place):
+                text, end = cell
+            else:
+                is_well_quoted = opens and self.closed > 10 * self.unclosed
+                if is_well_quoted and _is_cut_short(data, place, self._separator, self._width):
+                    raise TextFSError(
+                        f"{name} ends inside a quoted cell, so it seems truncated. "
+                        "Download or export it again, or add the closing quote."
+                    )
+                self.unclosed += opens
+                bare = self._bare.match(data, start)
+                assert bare is not None
+                text, end = self._enclosed(bare[0]), bare.end()
+            mended += data[copied:start]
+            mended += text
+            copied = end
+        return b"".join([mended, data[copied:]])
+
+
 def settle_quotes(
-    name: str, data: bytes, separator: str, width: int, quoting: Quoting | None
+    name: str, data: bytes, separator: str, width: int, quoting: Quoting | None, progress: Progress
 ) -> tuple[bytes, Quoting]:
     """Return the text with sound quoting (quotes inside cells doubled), and the quoting it had."""
-    mark = separator.encode()
-    if quoting in (Quoting.NONE, Quoting.SINGLE):
-        return data, quoting
+    mark, quote = separator.encode(), QUOTES[quoting or Quoting.DOUBLE]
+    if quote is None:
+        return data, Quoting.NONE
     if quoting is Quoting.BACKSLASH:
         data = _without_backslashes(data)
-    cells = _sound_cells(data, mark, b'"')
-    if cells:
-        return data, quoting or Quoting.DOUBLE
-    if quoting is None:
+    cells = _sound_cells(data, mark, quote.encode())
+    if quoting is None and not cells:
         if (_sound_cells(data, mark, b"'") or 0) > 1:
             return data, Quoting.SINGLE
         if cells is None and b'\\"' in data and _sound_cells(plain := _without_backslashes(data), mark, b'"'):
             return plain, Quoting.BACKSLASH
-    mended = data if cells == 0 else _mend(name, data, mark, width, quoting is not None)
-    return (data, Quoting.NONE) if mended is None else (mended, quoting or Quoting.DOUBLE)
+    if cells is not None:
+        return data, quoting or Quoting.DOUBLE
+    mender = _Mender(data, mark, quote.encode(), width)
+    mended = mender.mend(name, progress)
+    if quoting is None and not mender.needed and mender.closed <= 10 * mender.unclosed:
+        return data, Quoting.NONE  # the quotes are the writers' own
+    return mended, quoting or Quoting.DOUBLE

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import chain, takewhile
 
 import arff
 import numpy as np
@@ -19,41 +20,49 @@ from textfs_gui.engine.corpus.source import Layout, Reading
 _ATTRIBUTE = re.compile(r"""(?i)\s*@attribute\s+('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s{]+)\s*(.*)""")
 
 
-class _Lines(Iterator[str]):
-    """The file's lines, counted, with the declarations that Weka takes but the library does not put right."""
-
-    def __init__(self, data: bytes) -> None:
-        self._lines = io.TextIOWrapper(io.BytesIO(data), "utf-8")
-        self.number = 0
-
-    def __next__(self) -> str:
-        line = next(self._lines).strip()
-        self.number += 1
-        if declared := _ATTRIBUTE.match(line):
-            kind = declared[2]
-            return f"@attribute {declared[1]} {'string' if kind.lower().startswith('date') else kind}"
-        return "@relation data" if line[:9].lower() == "@relation" else line
+def _declaration(line: str) -> str:
+    """Put right what Weka takes but the library does not: dates, tabs and unquoted relation names."""
+    if declared := _ATTRIBUTE.match(line):
+        return (
+            f"@attribute {declared[1]} {'string' if declared[2].lower().startswith('date') else declared[2]}"
+        )
+    return "@relation data" if line.lower().startswith("@relation") else line
 
 
 def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
-    lines = _Lines(data)
-    records, rows = [], []
-    try:
-        content = arff.load(lines, return_type=arff.DENSE_GEN)
-        for record in content["data"]:
-            records.append(record)
-            rows.append(lines.number)
-            check_shape(name, len(rows), len(record))
-            if len(rows) % BATCH_ROWS == 0:
+    number = 0
+
+    def counted_lines() -> Iterator[str]:
+        nonlocal number
+        for line in io.TextIOWrapper(io.BytesIO(data), "utf-8"):
+            number += 1
+            if number % BATCH_ROWS == 0:
                 progress.report(f"Reading {name}")
+            yield line.strip()
+
+    lines = counted_lines()
+    header = [
+        *map(_declaration, takewhile(lambda line: not line.lower().startswith("@data"), lines)),
+        "@data",
+    ]
+    try:
+        names = distinct_names(attribute for attribute, _ in arff.load(header)["attributes"])
     except (arff.ArffException, ValueError):
-        number = lines.number
-        if next(lines, None) is None and not data.endswith((b"\n", b"\r")):
-            raise problems.damaged(name) from None
         raise TextFSError(
-            f"Line {number} of {name} is not valid ARFF, or does not fit the attributes. "
-            "Correct or remove it."
+            f"The @attribute lines of {name} are truncated, invalid or relational. Export it again."
         ) from None
-    names = distinct_names(attribute for attribute, _ in content["attributes"])
-    table = text_grid(records, len(names)).rename_columns(names)
-    return Reading(Layout(ARFF), table, np.array(rows, dtype=np.int64), skipped_rows())
+    records: dict[int, list[object]] = {}
+    invalid = []
+    while True:
+        try:
+            for record in arff.load(chain(header, lines), return_type=arff.DENSE_GEN)["data"]:
+                records[number] = record
+                check_shape(name, len(records), len(names))
+            break
+        except (arff.ArffException, ValueError):  # the library gives up at a bad line, so it starts anew
+            invalid.append(number)
+    if invalid[-1:] == [number] and not data.endswith((b"\n", b"\r")):
+        raise problems.damaged(name)
+    table = text_grid(list(records.values()), len(names)).rename_columns(names)
+    skipped = skipped_rows(invalid, "does not fit the attributes")
+    return Reading(Layout(ARFF), table, np.fromiter(records, np.int64), skipped)
