@@ -1,6 +1,9 @@
 """From a method's selection to what the user keeps."""
 
+import unicodedata
+
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.progress import Progress
@@ -19,6 +22,21 @@ def terms_table(documents: Documents, columns: Ints, scores: Floats) -> pa.Table
     """A row for each of `columns`, as `Result.terms` has them."""
     counts = count_classes(documents, columns)
     return describe(documents, counts, point(counts), scores)
+
+
+def columns_named(documents: Documents, names: list[str]) -> tuple[Ints, int]:
+    """The vocabulary's columns that are shown under these names, and how many names match none.
+
+    A name that is not there as typed is looked for as the recipe would spell it.
+    """
+    shown = documents.terms.names.take(documents.vocabulary)
+    typed = pa.array(names, shown.type)
+    spelled = pa.array([unicodedata.normalize("NFC", name.strip()) for name in names], shown.type)
+    if documents.recipe.lowercase:
+        spelled = pc.utf8_lower(spelled)
+    wanted = pc.if_else(pc.is_in(typed, shown), typed, spelled)
+    found = pc.is_in(shown, wanted).to_numpy(zero_copy_only=False)
+    return documents.vocabulary[found], pc.is_in(wanted, shown).false_count
 
 
 def make_result(

@@ -1,0 +1,215 @@
+import csv
+import io
+import json
+import signal
+import subprocess
+import sys
+from argparse import ArgumentParser
+
+import pytest
+from invented import invent, write_corpus
+
+from textfs_gui.cli import selecting
+from textfs_gui.cli.main import main
+from textfs_gui.cli.options import add_options, settings_from
+from textfs_gui.cli.terminal import ProgressLine
+from textfs_gui.engine.core.progress import Report
+from textfs_gui.engine.core.settings import Model, Settings, setting
+from textfs_gui.engine.filters.settings import Filter
+from textfs_gui.engine.methods.table import METHODS, SEARCHES
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_corpus(tmp_path / "data.csv", *invent())
+    return tmp_path
+
+
+@pytest.fixture
+def textfs(capsys):
+    def run(line):
+        status = main(line.split())
+        printed = capsys.readouterr()
+        assert (status, printed.err) == (0, "")
+        return json.loads(printed.out)
+
+    return run
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_inspect(textfs):
+    found = textfs("inspect data.csv")
+    assert found["classes"] == {"class 00": 60, "class 01": 40, "class 02": 25}
+    assert (found["documents"], found["skipped"], found["held_out_documents"]) == (125, 0, 25)
+    assert textfs("inspect data.csv --ngrams 1-2")["terms"] > found["terms"] > 0
+
+
+def test_inspect_still_counts_a_file_that_gives_no_terms(textfs):
+    found = textfs("inspect data.csv --min-df 999")
+    assert (found["documents"], found["terms"]) == (125, None)
+    assert "Widen" in found["notes"][0]
+
+
+def test_scores(textfs, folder):
+    write_corpus(
+        folder / "data.csv",
+        [f"{word} n{row}" for word in ("yes", "no") for row in range(50)],
+        "a" * 50 + "b" * 50,
+    )
+    assert textfs("scores data.csv --out s.csv --test-share 0 --text text --label label")["terms"] == 52
+    first = rows(folder / "s.csv")[0]
+    assert list(first)[:7] == ["term", "df", "tf", "chi2", "mi", "pd", "ig"]
+    assert set(Filter) <= first.keys()
+    assert (first["term"], first["class"]) == ("no", "b")
+    assert [float(first[name]) for name in ("df", "chi2", "ig", "mi", "pd")] == pytest.approx(
+        [50, 100, 1, 1, 1]
+    )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_select_saves_the_size_asked_for(textfs, folder, method):
+    brief = "--top 9" if method in SEARCHES else ""
+    brief += " --model bernoulli-nb --metric accuracy"
+    found = textfs(f"select data.csv --method {method} --size 6 --out v.txt {brief}")
+    saved = (folder / "v.txt").read_text().splitlines()
+    assert len(set(saved)) == found["terms"]
+    assert found["terms"] == 6 or (method == "best-subset" and found["terms"] < 6)
+    assert found["held_out_interval"][0] <= found["held_out_score"] <= found["held_out_interval"][1]
+    assert 0 < found["search_score"] <= 1 and found["evaluations"] > 0 and found["seconds"] > 0
+
+
+def test_select_suggests_a_size_and_compares_with_all_terms(textfs, folder):
+    found = textfs("select data.csv --method chi2 --out v.csv --all-terms")
+    assert [int(row["rank"]) for row in rows(folder / "v.csv")] == list(range(1, found["terms"] + 1))
+    assert found["terms"] < found["vocabulary"]
+    assert found["all_terms_score"] > found["largest_class_score"]
+
+
+def test_no_held_out_score_without_held_out_documents(textfs):
+    found = textfs("select data.csv --method mi --threshold -5 --test-share 0 --out v.txt --max-size 3")
+    assert (found["held_out_score"], found["terms"]) == (None, found["vocabulary"])
+    assert found["notes"] == ["--max-size has no effect with these options."]
+
+
+def test_a_search_keeps_to_listed_candidates(textfs, folder):
+    (folder / "list.txt").write_bytes(b"\xef\xbb\xbfw001\r\nW002 \r\n\r\nw003\r\nunheard\r\n")
+    found = textfs("select data.csv --method forward --size 3 --candidates-from list.txt --out v.txt")
+    assert sorted((folder / "v.txt").read_text().split()) == ["w001", "w002", "w003"]
+    assert "1 of 4" in found["notes"][-1]
+
+
+SELECT = "select data.csv --out v.txt --method"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "required"),
+        ("inspect missing.csv", "missing.csv"),
+        ("inspect empty.csv", "empty"),
+        ("inspect data.csv --label colour", "colour"),
+        ("inspect data.csv --ngrams two", "such as 1-2"),
+        ("inspect data.csv --test-share 2", "Held-out share"),
+        ("scores one.csv --out s.csv --text text --label label", "one class"),
+        ("scores small.csv --out s.csv --text text --label label", "“class 01” is too small to split"),
+        ("scores data.csv --out s.csv --min-df 999", "Widen the DF limits"),
+        ("scores data.csv --out ./data.csv", "also an input"),
+        ("scores empty.csv --out nowhere/s.csv", "folder does not exist"),
+        ("select empty.csv --method df --out v.doc", ".txt or .csv"),
+        (f"{SELECT} guess", "forward"),
+        (f"{SELECT} chi2 --size 0", "Terms"),
+        (f"{SELECT} chi2 --size 9999", "9,999"),
+        (f"{SELECT} forward --size 9999", "9,999"),
+        (f"{SELECT} chi2 --size 5 --percent 5", "only one"),
+        (f"{SELECT} chi2 --model svm --metric log-loss", "no probabilities"),
+        (f"{SELECT} chi2 --metric class-f1 --target-class spam", "no class “spam”"),
+        (f"{SELECT} chi2 --floating", "--floating is for forward, not for chi2"),
+        (f"{SELECT} chi2 --candidates-from one.csv", "is for searches"),
+        (f"{SELECT} forward --combine mean", "is for filters"),
+        (f"{SELECT} forward --candidates result", "--candidates-from"),
+        (f"{SELECT} forward --candidates-from none.txt", "Cannot open none.txt"),
+        (f"{SELECT} forward --candidates-from one.csv", "No term of one.csv"),
+        (f"{SELECT} forward --candidates-from v.txt", "also an input"),
+        (f"{SELECT} chi2 --all-terms --test-share 0", "above 0"),
+    ],
+)
+def test_a_mistake_is_one_plain_line_and_changes_no_file(folder, capsys, line, message):
+    (folder / "empty.csv").touch()
+    (folder / "v.txt").write_text("earlier")
+    write_corpus(folder / "one.csv", *invent(sizes=(20,)))
+    write_corpus(folder / "small.csv", *invent(sizes=(20, 2)))
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert main(line.split()) == 2
+    printed = capsys.readouterr()
+    assert (printed.out, printed.err.count("\n")) == ("", 1)
+    assert message in printed.err
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_ctrl_c_stops_the_work_and_saves_nothing(folder, capsys, monkeypatch):
+    flags = []
+
+    def interrupted(method, documents, settings, progress, candidates):
+        flags.append(progress.stop_flag)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(selecting, "run_method", interrupted)
+    assert main(f"{SELECT} df --size 3".split()) == 130
+    assert capsys.readouterr() == ("", "textfs: Stopped.\n")
+    assert flags[0][0] and not (folder / "v.txt").exists()
+
+
+def test_help_imports_nothing_heavy():
+    script = (
+        "import atexit, sys; from textfs_gui.cli.main import main;"
+        "heavy = {'numba', 'numpy', 'pandas', 'pyarrow', 'scipy', 'sklearn', 'PySide6'};"
+        "atexit.register(lambda: print(sorted(heavy & sys.modules.keys()))); main(['select', '--help'])"
+    )
+    printed = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout
+    assert "--min-df" in printed and printed.endswith("[]\n")
+
+
+def test_progress_shows_on_a_terminal_and_is_wiped():
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    line = ProgressLine(terminal)
+    line.show(Report("Searching", 3, 1000, 2.2))
+    line.clear()
+    text = "Searching: 3 of 1,000, about 2 s left"
+    assert terminal.getvalue() == f"\r{text}\r\r{' ' * len(text)}\r"
+
+
+class Every(Settings):
+    on: bool = setting(True, "", "")
+    count: int | None = setting(None, "", "")
+    share: float = setting(0.5, "", "100%")
+    model: Model | None = setting(None, "", "")
+    span: tuple[int, int] | None = setting(None, "", "")
+    words: tuple[str, ...] = setting((), "", "")
+    limits: tuple[float, ...] = setting((1.0,), "", "")
+    pairs: tuple[tuple[str, str], ...] = setting((), "", "")
+
+
+def test_options_derive_from_every_type_of_setting():
+    parser = ArgumentParser()
+    add_options(parser, "all", Every)
+    line = "--no-on --count 3 --share .1 --model svm --span 2 --words a,b --words c --limits 1,.5 --pairs a=b"
+    assert settings_from(parser.parse_args(line.split()), Every) == Every(
+        on=False,
+        count=3,
+        share=0.1,
+        model="svm",
+        span=(2, 2),
+        words=("a,b", "c"),
+        limits=(1, 0.5),
+        pairs=(("a", "b"),),
+    )
+    assert settings_from(parser.parse_args([]), Every) == Every()
+    assert "100%" in parser.format_help()

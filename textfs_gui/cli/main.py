@@ -1,0 +1,98 @@
+"""Parsing the command line, and how a command ends: JSON and 0, one plain line and 2, or Ctrl-C and 130."""
+
+import json
+import os
+import signal
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import NoReturn
+
+from textfs_gui.cli import inspecting, scoring, selecting
+from textfs_gui.cli.terminal import ProgressLine
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.progress import Progress
+
+# A command is a module: docstring, USAGE, add_arguments(parser), and run(arguments, progress) for the JSON.
+# It imports heavy libraries only inside run, so that help and mistakes appear at once.
+COMMANDS = {"inspect": inspecting, "scores": scoring, "select": selecting}
+MISTAKE, INTERRUPTED = 2, 130
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise TextFSError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+
+def _parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="textfs",
+        description="Choose vocabularies for text classification. textfs-gui does the same in a window.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"TextFS {version('textfs-gui')}")
+    commands = parser.add_subparsers(dest="command", required=True, title="commands")
+    for name, module in COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=module.__doc__,
+            description=module.__doc__,
+            usage=f"%(prog)s {module.USAGE} [options]",
+            allow_abbrev=False,
+        )
+        module.add_arguments(command)
+    return parser
+
+
+@contextmanager
+def _stoppable() -> Iterator[Progress]:
+    """On Ctrl-C, tell the other threads to stop before unwinding this one, which waits for them."""
+    line = ProgressLine(sys.stderr)
+    progress = Progress(line.show)
+
+    def interrupt(*_: object) -> None:
+        progress.stop()
+        raise KeyboardInterrupt
+
+    previous = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield progress
+    except Exception:
+        # Compiled code and imports turn an interruption into errors of their own.
+        if progress.stop_flag[0]:
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        line.clear()
+
+
+def _print_json(outcome: dict[str, object]) -> None:
+    text = json.dumps(outcome, indent=2, ensure_ascii=sys.stdout.encoding.lower() != "utf-8")
+    try:
+        print(text.encode(errors="backslashreplace").decode(), flush=True)
+    except BrokenPipeError:
+        # The reader has seen enough. Python would fail again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str, status: int) -> int:
+    print("textfs:", " ".join(message.splitlines()), file=sys.stderr)
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        with _stoppable() as progress:
+            arguments = _parser().parse_args(argv)
+            outcome = COMMANDS[arguments.command].run(arguments, progress)
+        _print_json(outcome)
+    except TextFSError as error:
+        return _fail(str(error), MISTAKE)
+    except MemoryError:
+        return _fail("There is not enough memory. Raise --min-df, or use shorter n-grams.", MISTAKE)
+    except KeyboardInterrupt:
+        return _fail("Stopped.", INTERRUPTED)
+    return 0

@@ -1,0 +1,154 @@
+"""Choose a vocabulary with a filter or a search, score it, and save it."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textfs_gui.cli.data import Data, add_data_options, sizes
+from textfs_gui.cli.options import add_option, flag, given, idle_notes
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Result
+from textfs_gui.engine.core.settings import Scoring
+from textfs_gui.engine.methods.table import FILTERS, METHODS, SEARCHES, run_method
+from textfs_gui.engine.search.settings import Candidates
+from textfs_gui.storage.atomic import check_destination
+from textfs_gui.storage.suffixes import writer_for
+
+if TYPE_CHECKING:
+    from textfs_gui.engine.core.arrays import Ints
+    from textfs_gui.engine.terms.documents import Documents
+
+USAGE = "FILE --method NAME [--size N] --out TERMS.txt"
+
+
+def _owners() -> dict[str, list[str]]:
+    """For each setting, the methods that have it."""
+    owners = defaultdict(list)
+    for method_name, method in METHODS.items():
+        for name in method.settings.model_fields:
+            owners[name].append(method_name)
+    return owners
+
+
+def _described(methods: list[str]) -> str:
+    families = {"every method": METHODS, "filters": FILTERS, "searches": SEARCHES}
+    return next(
+        (name for name, family in families.items() if set(family) == set(methods)), ", ".join(methods)
+    )
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--method",
+        choices=list(METHODS),
+        required=True,
+        metavar="NAME",
+        help=f"A filter ({', '.join(FILTERS)}) or a search ({', '.join(SEARCHES)}).",
+    )
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help="Where to save the vocabulary (.txt or .csv)."
+    )
+    parser.add_argument(
+        "--all-terms",
+        action="store_true",
+        help="Also score the whole vocabulary, to compare; slow on large data.",
+    )
+    parser.add_argument(
+        "--candidates-from",
+        type=Path,
+        metavar="FILE",
+        help="Search only among the terms in this text file, one a line.",
+    )
+    owners = _owners()
+    titles = dict.fromkeys(map(_described, owners.values()))
+    groups = {title: parser.add_argument_group(f"for {title}") for title in titles}
+    for name, methods in owners.items():
+        fields = (METHODS[method].settings.model_fields[name] for method in methods)
+        add_option(groups[_described(methods)], name, *fields)
+    add_data_options(parser)
+
+
+def _settings(arguments: Namespace) -> Scoring:
+    owners, method = _owners(), arguments.method
+    values = given(arguments, owners)
+    if arguments.candidates_from is not None:
+        owners["candidates_from"] = owners["candidates"]
+    for name in given(arguments, owners):
+        if method not in owners[name]:
+            raise TextFSError(
+                f"{flag(name)} is for {_described(owners[name])}, not for {method}. "
+                "Leave it out, or choose another method."
+            )
+    if arguments.candidates_from is not None:
+        if values.setdefault("candidates", Candidates.RESULT) != Candidates.RESULT:
+            raise TextFSError(
+                "--candidates and --candidates-from both say where to search. Give one of them."
+            )
+    elif values.get("candidates") == Candidates.RESULT:
+        raise TextFSError("--candidates result needs that result's terms. Add --candidates-from FILE.txt.")
+    elif values.keys() & {"top", "top_filter"}:
+        values.setdefault("candidates", Candidates.TOP)
+    return METHODS[method].settings.checked(**values)
+
+
+def _candidates(documents: Documents, listed: list[str], path: Path) -> tuple[Ints, list[str]]:
+    from textfs_gui.engine.methods.results import columns_named
+
+    columns, missing = columns_named(documents, listed)
+    if not len(columns):
+        raise TextFSError(
+            f"No term of {path} is in the vocabulary. List one term a line, or widen the DF limits."
+        )
+    notes = [f"If {path} was chosen with the held-out documents in view, the held-out score is too high."]
+    if missing:
+        notes.append(f"Terms of {path} that are not in the vocabulary: {missing:,} of {len(listed):,}.")
+    return columns, notes
+
+
+def _summary(result: Result) -> dict[str, object]:
+    held_out, selection = result.held_out, result.selection
+    return {
+        "terms": len(result.terms),
+        "method": result.method,
+        "metric": result.settings.metric,
+        "held_out_score": held_out and held_out.score,
+        "held_out_interval": held_out and [held_out.low, held_out.high],
+        "largest_class_score": held_out and held_out.largest_class_score,
+        "search_score": selection.search_score,
+        "evaluations": int(selection.evaluations),
+        "seconds": round(selection.seconds, 6),
+    }
+
+
+def run(arguments: Namespace, progress: Progress) -> dict[str, object]:
+    data, settings, list_path = Data.of(arguments), _settings(arguments), arguments.candidates_from
+    if arguments.all_terms and data.split.test_share == 0:
+        raise TextFSError("--all-terms is scored on held-out documents. Give a --test-share above 0.")
+    check_destination(arguments.out, *filter(None, [data.path, list_path]))
+    from textfs_gui.storage.vocabulary import VOCABULARY_WRITERS, read_term_list, save_vocabulary
+
+    writer_for(arguments.out, VOCABULARY_WRITERS)
+    listed = read_term_list(list_path) if list_path else None
+    from textfs_gui.engine.evaluation.judge import all_terms
+    from textfs_gui.engine.methods.results import make_result
+    from textfs_gui.engine.methods.warming import warm_up
+
+    dataset = data.dataset(data.corpus(progress), progress)
+    candidates, notes = (None, []) if listed is None else _candidates(dataset.training, listed, list_path)
+    warm_up(arguments.method, progress, settings, many_classes=len(dataset.corpus.classes) > 2)
+    selection = run_method(arguments.method, dataset.training, settings, progress, candidates)
+    result = make_result(dataset, arguments.method, settings, selection, progress)
+    save_vocabulary(result, arguments.out)
+    summary = _summary(result)
+    if arguments.all_terms and dataset.test is not None:
+        summary["all_terms_score"] = all_terms(dataset.training, dataset.test, settings, progress).score
+    return summary | {
+        "vocabulary": len(dataset.training.vocabulary),
+        **sizes(dataset),
+        "out": str(arguments.out),
+        "notes": [*data.notes(dataset), *idle_notes(settings), *notes],
+    }
