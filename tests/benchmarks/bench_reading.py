@@ -11,7 +11,7 @@ import pandas as pd
 from harness import compare, corpus_path, duration, fastest
 
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.corpus.loading import load_corpus
+from textfs_gui.engine.corpus.loading import load_corpus, read_source
 from textfs_gui.engine.corpus.settings import ReadSettings
 
 
@@ -32,10 +32,12 @@ def longest_stall(work):
 
 
 def race(what, path, peer, peer_name, target):
-    ours, corpus = fastest(partial(load, path))
-    theirs, frame = fastest(partial(peer, path))
+    ours, corpus = fastest(partial(load, path), 5)
+    theirs, frame = fastest(partial(peer, path), 5)
     assert corpus.source.found == len(frame)
     compare(what, ours, theirs, peer_name, target)
+    table_only, _ = fastest(partial(read_source, path, ReadSettings(), Progress()), 5)
+    print(f"  without classes, repeats and fingerprint: {duration(table_only)}, {theirs / table_only:.3g}×")
     print(f"  longest stall: {duration(longest_stall(partial(load, path)))}")
 
 

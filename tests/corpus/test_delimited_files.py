@@ -177,3 +177,21 @@ def test_whatever_a_csv_writer_saves_comes_back(pairs, monkeypatch, texts, separ
     monkeypatch.setattr(quotes, "_PIECE", 16)
     rows = [(text, "xy"[number % 2]) for number, text in enumerate(texts)]
     assert pairs(saved([HEADER, *rows], delimiter=separator)) == rows
+
+
+def test_unquoted_texts_that_all_hold_separators_and_stray_quotes(pairs):
+    endings = ['then "stop', 'said so"', "and, well, more", '" fine']
+    rows = [(f"one, two{', more' * (n % 7)} of 1,{n:03}, {endings[n % 4]}", "ab"[n % 2]) for n in range(40)]
+    rows[::5] = [(f'"Opens, {n}', "a") for n in range(8)]
+    rows[3::5] = [(f'closes, {n}"', "b") for n in range(8)]
+    assert pairs("".join(f"{label},{text}\n" for text, label in rows)) == rows
+
+
+def test_label_and_text_parted_by_a_space(pairs, documents):
+    rows = [(text, str(len(text) % 3)) for text, _ in documents * 3]
+    assert pairs("".join(f"{label} {text}\n" for text, label in rows)) == rows
+
+
+def test_one_bad_byte_does_not_garble_utf8(pairs, documents):
+    rows = pairs(saved(documents * 6).encode() + b"it\x92s late,angry\n")
+    assert rows == [*documents * 6, ("it\ufffds late", "angry")]

@@ -74,6 +74,15 @@ def test_workbook_cells_read_as_shown(read):
     }
 
 
+def test_a_stray_cell_in_the_far_corner_is_refused(refusal):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "text")
+        sheet.write("XFD1048576", "stray")
+    assert "stray cells" in refusal(file.getvalue())
+
+
 def test_ods(pairs):
     rows = [("text", "label"), ("first text", "a"), ("second text", "b")]
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'

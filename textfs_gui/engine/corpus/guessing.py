@@ -100,7 +100,7 @@ def _label_rank(column: _Profile) -> int | None:
     if not repeats or len(column.counts) > MAX_CLASSES:
         return None
     if len(column.counts) == 1:
-        return 4
+        return None if named is Role.OTHER else 4
     fractions = sum(bool(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", value)) for value in column.counts)
     if column.filled < 0.5 or fractions > 10 or set(column.counts) <= SPLIT_NAMES:
         return 3

@@ -24,7 +24,7 @@ _WORDS = {
     Role.LABEL: """label class classes target y gold klasse classe clase etiqueta étiquette
         метка класс 标签 ラベル""",
     Role.CATEGORY: """category categories cat sentiment polarity topic intent emotion tag type genre rating
-        star score spam stance theme outcome classification kategorie catégorie categoría categoria
+        star score stance theme outcome classification kategorie catégorie categoría categoria
         категория 类别 分类""",
     Role.OTHER: """id uid uuid guid idx index unnamed key date time timestamp datetime created updated year
         month day user username author annotator reviewer url link path file filename split fold count

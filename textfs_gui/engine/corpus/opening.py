@@ -26,7 +26,8 @@ _BINARY_SIGNS = {
 }
 _TEXT_SIGNS = {
     rb"(?i)(?:\s|%[^\r\n]*+)*+@relation\s": formats.ARFF,
-    rb'(?:\s|(?://|```)[^\r\n]*+)*+(?:\{\s*["}]|\[\s*(?:\{|\[|"[^\r\n]*(?:",|"\s*\])|\]\s*\Z))': formats.JSON,
+    rb"(?:\s|(?://|```)[^\r\n]*+)*+"  # a comment or a code fence may come first
+    rb'(?:\{\s*["}]|\[\s*(?:\{|\[\s*["\d]|"(?:[^"\\]|\\.)*+"\s*,|\]\s*\Z))': formats.JSON,
     rb"\s*(?:__label__|[^\r\n]*[ \t]__label__[^\s,;]+ *[\r\n])": formats.FASTTEXT,
 }
 _TABLE_SUFFIXES = {
@@ -62,7 +63,7 @@ def _read_bytes(name: str, data: bytes, settings: ReadSettings, progress: Progre
         data = _gunzip(name, data, progress)
     if kind := _BINARY_SIGNS.get(data[:4]):
         return _read_as(kind, name, data, settings, progress)
-    if is_mail(data):
+    if (name.lower().endswith(".eml") or data.startswith(b"From ")) and is_mail(data):
         return folder.read(name, [Member((name,), lambda: data)], settings, progress)
     decoded = to_utf8(data, settings.encoding)
     if decoded is None:

@@ -28,7 +28,7 @@ class ReadSettings(Settings):
     separator: str | None = setting(
         None,
         "Separator",
-        "The character between columns, or the word “tab”; “none” reads one text a line.",
+        "The character between columns, or “tab” or “space”; “none” reads one text a line.",
         advanced=True,
         unset="Automatic",
     )

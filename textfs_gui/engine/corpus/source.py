@@ -9,7 +9,13 @@ from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.corpus.formats import Format
 from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
 
-_SEPARATOR_WORDS = {",": "commas", ";": "semicolons", "tab": "tabs", "none": "one column"}
+_SEPARATOR_WORDS = {
+    "space": "a space after the label",
+    ",": "commas",
+    ";": "semicolons",
+    "tab": "tabs",
+    "none": "one column",
+}
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from textfs_gui.engine.core.arrays import Ints
@@ -98,24 +100,34 @@ def _with_rows(table: pa.Table, numbers: Ints, extra: Rows) -> tuple[pa.Table, I
     return pa.concat_tables([table, added]).take(order), numbers[order]
 
 
-def _with_long_rows(reading: Reading, long_rows: Rows, separator: str, width: int) -> Reading:
-    """Rejoin texts that an unquoted separator cut up, where that leaves a label which other rows have."""
+def _rejoined(long_rows: Rows, separator: str, width: int) -> Rows:
+    """Put together the texts that an unquoted separator cut up."""
+
+    def rejoin(cells: list[str], start: int) -> list[str]:
+        end = start + len(cells) - width + 1
+        return [*cells[:start], separator.join(cells[start:end]), *cells[end:]]
+
+    def likelihood(start: int) -> tuple[int, int]:
+        """In running text a space follows the separator. Failing that, texts are the longest cells."""
+        texts = [rejoin(cells, start)[start] for cells in islice(long_rows.values(), 100)]
+        return sum(text.count(f"{separator} ") for text in texts), sum(map(len, texts))
+
+    column = max(range(width), key=likelihood)
+    return {number: rejoin(cells, column) for number, cells in long_rows.items()}
+
+
+def _with_checked_rows(reading: Reading, rejoined: Rows, width: int) -> Reading:
+    """Add the rejoined rows whose label other rows have too, and list the rest as skipped."""
     table = reading.table
-    text, labels = guess_columns(table)
-    mended: Rows = {}
-    if text and table.num_columns == width:
-        start = table.column_names.index(text[0])
-        known = {fold(cell) for cell in table[labels[0]].unique().to_pylist()} if labels else None
-        place = table.column_names.index(labels[0]) if labels else 0
-        # Where most texts are cut up, the few whole rows may not show every class.
-        trusted = len(long_rows) > table.num_rows
-        for number, cells in long_rows.items():
-            end = start + len(cells) - width + 1
-            row = [*cells[:start], separator.join(cells[start:end]), *cells[end:]]
-            if known is None or trusted or fold(row[place]) in known:
-                mended[number] = row
-    unread = skipped_rows([number for number in long_rows if number not in mended], "more cells than columns")
-    table, rows = _with_rows(table, reading.rows, mended)
+    accepted = {number: row for number, row in rejoined.items() if table.num_columns == width}
+    if accepted and (labels := guess_columns(table)[1]):
+        known = {fold(cell) for cell in table[labels[0]].unique().to_pylist()}
+        place = table.column_names.index(labels[0])
+        accepted = {number: row for number, row in accepted.items() if fold(row[place]) in known}
+    unread = skipped_rows(
+        [number for number in rejoined if number not in accepted], "more cells than columns"
+    )
+    table, rows = _with_rows(table, reading.rows, accepted)
     return replace(reading, table=table, rows=rows, skipped=pa.concat_tables([reading.skipped, unread]))
 
 
@@ -126,7 +138,10 @@ def _settle_separator(data: bytes, asked: str | None) -> tuple[bytes, str, str]:
     separator = _SEPARATOR_NAMES.get(asked.lower(), asked) if asked else find_separator(data)
     if any(mark in separator for mark in "\r\n\"'\0"):
         raise TextFSError("A quote or a line end cannot be the separator. Choose another, or leave it unset.")
-    shown = {"\t": "tab", UNIT_SEPARATOR: "none"}.get(separator, separator)
+    shown = {"\t": "tab", " ": "space", UNIT_SEPARATOR: "none"}.get(separator, separator)
+    if separator == " ":  # only the first on a line, after the label
+        lines = pc.replace_substring_regex(pa.scalar(data, TEXT), r"(?m)^([^ \n]*) ", rf"\1{UNIT_SEPARATOR}")
+        return lines.as_buffer().to_pybytes(), UNIT_SEPARATOR, shown
     if len(separator.encode()) > 1:
         return data.replace(separator.encode(), UNIT_SEPARATOR.encode()), UNIT_SEPARATOR, shown
     return data, separator, shown
@@ -158,11 +173,10 @@ def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> 
     )
     long_rows = {number: cells for number, cells in ragged.items() if "".join(cells[width:]).strip()}
     fitting = {number: cells[:width] for number, cells in ragged.items() if number not in long_rows}
+    long_rows = _rejoined(long_rows, _SEPARATOR_NAMES.get(shown, shown), width)
+    if len(long_rows) > grid.num_rows:  # too few whole rows to check them against
+        fitting, long_rows = fitting | long_rows, {}
     layout = Layout(DELIMITED, separator=shown, quoting=quoting)
     reading = table_from_grid(name, *_with_rows(grid, numbers, fitting), layout, settings.header_row)
-    long_rows = {
-        number: cells for number, cells in long_rows.items() if number > (reading.layout.header_row or 0)
-    }
-    if not long_rows:
-        return reading
-    return _with_long_rows(reading, long_rows, _SEPARATOR_NAMES.get(shown, shown), width)
+    below = {number: row for number, row in long_rows.items() if number > (reading.layout.header_row or 0)}
+    return _with_checked_rows(reading, below, width) if below else reading

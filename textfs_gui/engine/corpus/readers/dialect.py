@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -14,7 +15,7 @@ UNIT_SEPARATOR = "\x1f"
 
 # On a tie, those that are rare in running text win.
 _COMMON = "\t|;,"
-_RARE = "@~^:\x01"
+_RARE = "@~^\x01"
 _SAMPLE_ROWS = 300
 
 csv.field_size_limit(2**31 - 1)
@@ -40,8 +41,14 @@ def top_rows(data: bytes, separator: str, quote: str | None = '"') -> list[list[
     return rows[:-1] or rows
 
 
+def _is_named(row: list[str], rows: list[list[str]]) -> bool:
+    """Whether a row plainly names columns. A word that recurs, such as “question”, is a label instead."""
+    names = [cell for cell in row if plain_role(cell)]
+    return names_columns(row) and any(sum(name in other for other in rows) <= 2 for name in names)
+
+
 def _named_header(rows: list[list[str]]) -> list[str] | None:
-    return next((row for row in rows[:TOP_ROWS] if len(row) > 1 and names_columns(row)), None)
+    return next((row for row in rows[:TOP_ROWS] if len(row) > 1 and _is_named(row, rows)), None)
 
 
 def _fitness(rows: list[list[str]], separator: str) -> float:
@@ -54,7 +61,7 @@ def _fitness(rows: list[list[str]], separator: str) -> float:
     body = len(rows) - min(title, len(split))
     covered = len(split) / body
     regular = Counter(map(len, split)).most_common(1)[0][1] / body
-    if names_columns(split[0]) and any(map(plain_role, split[0])) and covered > 0.3:
+    if _is_named(split[0], split) and covered > 0.3:
         return 2 + covered + regular
     columns = (*zip(*split, strict=False), [row[-1] for row in split])
     labelled = any(len(set(cells)) <= 0.5 * len(split) + 1 for cells in columns)
@@ -66,6 +73,13 @@ def _fitness(rows: list[list[str]], separator: str) -> float:
     return covered + regular if regular >= 0.6 or covered >= 0.9 else 0.0
 
 
+def _starts_with_labels(rows: list[list[str]]) -> bool:
+    """Whether the first words of lines are labels: very few, or recurring codes such as 0 and NUM:date."""
+    words = [row[0] for row in rows if len(row) > 1]
+    codes = all(re.fullmatch(r"-?\d+|\w+[:_]\w+", word) for word in words)
+    return len(words) > TOP_ROWS and len(set(words)) <= (len(words) // 4 if codes else 2)
+
+
 def find_separator(data: bytes) -> str:
     has_lone_name = plain_role(data[:80].decode(errors="ignore").splitlines()[0].strip('"')) is Role.TEXT
     if has_lone_name and not any(_named_header(top_rows(data, separator)[:4]) for separator in _COMMON):
@@ -74,7 +88,7 @@ def find_separator(data: bytes) -> str:
         fitness = {separator: _fitness(top_rows(data, separator), separator) for separator in separators}
         if any(fitness.values()):
             return max(fitness, key=fitness.__getitem__)
-    return UNIT_SEPARATOR
+    return " " if _starts_with_labels(top_rows(data, " ", None)) else UNIT_SEPARATOR
 
 
 def table_width(rows: list[list[str]], header_row: int | None) -> int:
@@ -88,4 +102,6 @@ def table_width(rows: list[list[str]], header_row: int | None) -> int:
         return max(usual, len(header or ()))
     if header:
         return len(header)
-    return min(width for width, count in widths.items() if count >= 0.02 * widths.total() or width == usual)
+    # Separators that a space follows are taken for punctuation, and nearly every row has all the others.
+    firm = sorted(1 + sum(cell[:1] != " " for cell in row[1:]) for row in rows if len(row) > 1)
+    return max(2, firm[len(firm) // 10])

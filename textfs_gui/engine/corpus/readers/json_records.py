@@ -2,6 +2,7 @@
 
 import io
 import json
+import json.scanner
 import re
 from collections import Counter
 from dataclasses import replace
@@ -73,6 +74,9 @@ def _line_records(name: str, data: bytes, decoder: json.JSONDecoder) -> dict[int
 
 def _whole_value(name: str, text: str, decoder: json.JSONDecoder) -> Any:
     """The file's value, or a list of them where several follow each other."""
+    if not re.search(r"\[\s*\{", text[:1000]):
+        # Without many objects to call back for, the compiled scanner would keep the GIL to the end.
+        decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
     values, place = [], 0
     try:
         while (gap := _GAP.match(text, place)) and gap.end() < len(text):

@@ -13,6 +13,7 @@ from textfs_gui.engine.corpus.settings import Quoting
 QUOTES = {Quoting.DOUBLE: '"', Quoting.BACKSLASH: '"', Quoting.SINGLE: "'", Quoting.NONE: None}
 
 _PIECE = 1 << 20
+_LONGEST_LINE = 1 << 16
 _LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -60,17 +61,19 @@ def _without_backslashes(data: bytes) -> bytes:
 
 
 def _swallows_rows(data: bytes, start: int, end: int, separator: bytes, width: int) -> bool:
-    """Whether the lines that a quoted stretch touches are each a whole row of the table."""
+    """Whether the lines that a quoted stretch touches could each be a whole row of the table."""
     if width < 2 or not _LINE_END.search(data, start, end):
         return False
-    before = data[max(start - 2000, 0) : start + 1].splitlines()[-1]
-    after = data[end - 1 : end + 2000].splitlines()[0]
-    lines = [line for line in (before + data[start + 1 : end - 1] + after).splitlines() if line]
-    if separator == b"\t":
-        return all(line.count(separator) == width - 1 for line in lines)
-    # In running text a comma has a space or a line end after it.
-    punctuation = re.compile(re.escape(separator) + rb"(?: |$)")
-    return all(punctuation.sub(b"", line).count(separator) == width - 1 for line in lines)
+    nearby = max(start - _LONGEST_LINE, 0)
+    line_start = max(nearby, *(data.rfind(ending, nearby, start) + 1 for ending in b"\r\n"))
+    line_end = _LINE_END.search(data, end)
+    lines: Iterator[bytes] = filter(
+        None, data[line_start : line_end.start() if line_end else None].splitlines()
+    )
+    if separator != b"\t" and data[start - 1 : start] != b" ":
+        # In running text a comma has a space or a line end after it.
+        lines = (line.replace(separator + b" ", b"").removesuffix(separator) for line in lines)
+    return all(line.count(separator) >= width - 1 for line in lines)
 
 
 def _is_cut_short(data: bytes, start: int, separator: bytes, width: int) -> bool:

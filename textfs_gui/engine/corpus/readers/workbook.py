@@ -14,7 +14,7 @@ from textfs_gui.engine.corpus.archives import open_zip
 from textfs_gui.engine.corpus.cells import BATCH_ROWS, fold, text_grid
 from textfs_gui.engine.corpus.formats import WORKBOOK
 from textfs_gui.engine.corpus.header import table_from_grid
-from textfs_gui.engine.corpus.limits import check_shape
+from textfs_gui.engine.corpus.limits import MAX_CELLS, check_shape
 from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.corpus.source import Layout, Reading
 
@@ -68,7 +68,12 @@ def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> 
         sheet = _choose_sheet(name, workbook, settings.sheet, progress)
     except calamine.PasswordError:
         raise problems.locked(name) from None
-    except calamine.CalamineError:
+    except calamine.CalamineError as error:
+        if "Cell limit" in str(error):
+            raise TextFSError(
+                f"A sheet of {name} spans more than {MAX_CELLS:,} cells, the most that TextFS reads. "
+                "Clear any stray cells far from the data, or use a sample."
+            ) from None
         raise _refusal(name, data) from None
     if sheet.start is None:
         raise problems.empty(
