@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from textfs_gui.engine.core.errors import Stopped, TextFSError
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.terms import counting
 from textfs_gui.engine.terms.counting import count_given, count_terms, terms_in_order
 from textfs_gui.engine.terms.documents import Documents
 from textfs_gui.engine.terms.integers import stable_order
@@ -195,3 +196,12 @@ def test_vocabulary_is_by_df_then_spelling_within_limits():
 def test_an_empty_vocabulary_names_its_cause(texts, cause):
     with pytest.raises(TextFSError, match=cause):
         _ = documents(texts).vocabulary
+
+
+def test_the_matrix_grows_when_later_blocks_hold_more(texts, monkeypatch):
+    monkeypatch.setenv("TEXTFS_THREADS", "1")
+    monkeypatch.setattr(
+        counting, "cut_into_blocks", lambda texts: [texts[n : n + 1] for n in range(len(texts))]
+    )
+    growing = sorted(texts[:30], key=len)
+    assert_equals_scikit_learn(count(growing), growing)

@@ -91,7 +91,10 @@ def test_character_ngrams_equal_scikit_learn(texts, shortest, longest):
     assert matrix.terms.keys.to_pylist() == list(peer.get_feature_names_out())
 
 
-@given(st.text("aBéÉ好1' -"), st.sampled_from([r"[\w']+", r"\S+", "[A-Z]{2,}", r"\p{L}+", r"(?u)\b\w\w+\b"]))
+@given(
+    st.text("aBéÉ好1' -"),
+    st.sampled_from([r"[\w']+", r"\S+", "[A-Z]{2,}", r"\p{L}+", r"(?u)\b\w\w+\b", r"\w+-?"]),
+)
 def test_patterns_match_as_the_regex_package_does(text, pattern):
     assert terms(text, token_pattern=pattern) == regex.findall(pattern, text.lower(), regex.IGNORECASE)
 

@@ -1,6 +1,7 @@
 """Counting the terms of texts."""
 
 from collections.abc import Callable
+from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +9,7 @@ from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.errors import TextFSError
-from textfs_gui.engine.core.kernels import in_parallel, kernel
+from textfs_gui.engine.core.kernels import in_parallel, kernel, thread_count
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.terms.characters import character_terms
 from textfs_gui.engine.terms.cleaning import cleaned, numbers_treated
@@ -61,26 +62,46 @@ def _count_block(streams: list[Stream]) -> tuple[Ints, Ints, Ints]:
     firsts = offsets_from(np.array([len(stream.ids) for stream in streams]))
     bounds = np.stack([stream.bounds for stream in streams]) + firsts[:-1, None]
     ids = np.concatenate([stream.ids for stream in streams]) if len(streams) > 1 else streams[0].ids
-    columns, counts, sizes = _tally(ids, bounds, np.diff(bounds).sum(axis=0))
-    return columns.copy(), counts.copy(), sizes
+    return _tally(ids, bounds, np.diff(bounds).sum(axis=0))
 
 
-def _stack(blocks: list[tuple[Ints, Ints, Ints]], width: int) -> csr_array:
-    """One matrix from the blocks' rows. Each block is let go as soon as it is copied."""
-    rows = offsets_from(np.concatenate([sizes for _, _, sizes in blocks]))
-    if rows[-1] > _MOST_COUNTS:
-        raise TextFSError("These texts give over two billion counts. Use shorter n-grams or fewer documents.")
-    firsts = offsets_from(np.array([len(columns) for columns, _, _ in blocks]))
-    columns, counts = np.empty(rows[-1], np.int32), np.empty(rows[-1], np.int32)
-    waiting = dict(enumerate(blocks))
-    blocks.clear()
+def _enlarged(array: Ints, used: int, size: int) -> Ints:
+    larger = np.empty(size, array.dtype)
+    larger[:used] = array[:used]
+    return larger
 
-    def move(block: int) -> None:
-        part = slice(firsts[block], firsts[block + 1])
-        columns[part], counts[part], _ = waiting.pop(block)
 
-    in_parallel(move, list(waiting))
-    return csr_array((counts, columns, rows.astype(np.int32)), shape=(len(rows) - 1, width))
+def _count(found: Occurrences, blocks: int, progress: Progress) -> csr_array:
+    """Blocks are counted a few at a time and moved into the matrix, so that it is never held twice."""
+    columns: Ints = np.empty(0, np.int32)
+    counts: Ints = np.empty(0, np.int32)
+    sizes: list[Ints] = []
+    used, at_once = 0, 4 * thread_count()
+
+    def count(block: int) -> tuple[Ints, Ints, Ints]:
+        progress.check()
+        return _count_block(found.streams(block))
+
+    def move(placed: tuple[int, tuple[Ints, Ints, Ints]]) -> None:
+        first, (new_columns, new_counts, _) = placed
+        place = slice(first, first + len(new_columns))
+        columns[place], counts[place] = new_columns, new_counts
+
+    for done in range(0, blocks, at_once):
+        progress.report("Counting terms", done, blocks)
+        counted = in_parallel(count, range(done, min(done + at_once, blocks)))
+        *firsts, end = accumulate((len(new) for new, _, _ in counted), initial=used)
+        if end > _MOST_COUNTS:
+            raise TextFSError("These texts give over two billion counts. Use fewer or shorter n-grams.")
+        if end > len(columns):
+            # Room that is never written takes no memory, so the guess can be generous.
+            room = end + 3 * end * (blocks - done - len(counted)) // (2 * (done + len(counted)))
+            columns, counts = _enlarged(columns, used, room), _enlarged(counts, used, room)
+        in_parallel(move, zip(firsts, counted, strict=True))
+        sizes += [new for _, _, new in counted]
+        used = end
+    rows = offsets_from(np.concatenate(sizes)).astype(np.int32)
+    return csr_array((counts[:used], columns[:used], rows), shape=(len(rows) - 1, len(found.terms)))
 
 
 def _find_terms(texts: pa.Array, recipe: Recipe, progress: Progress) -> tuple[Occurrences, int, Ints]:
@@ -130,8 +151,7 @@ def _side_by_side(families: list[Occurrences]) -> Occurrences:
 def count_terms(texts: pa.Array, recipe: Recipe, progress: Progress) -> TermMatrix:
     """Count every term of the recipe in every text. DF limits are left to `Documents`."""
     found, blocks, lengths = _find_terms(texts.cast(pa.large_string()), recipe, progress)
-    rows = share_out(lambda at: _count_block(found.streams(at)), range(blocks), progress, "Counting terms")
-    return TermMatrix(_stack(rows, len(found.terms)), found.terms, lengths)
+    return TermMatrix(_count(found, blocks, progress), found.terms, lengths)
 
 
 def terms_in_order(text: str, recipe: Recipe, progress: Progress) -> list[str]:

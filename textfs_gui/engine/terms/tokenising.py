@@ -20,7 +20,9 @@ from textfs_gui.engine.terms.strings import number, number_spans, offsets_from, 
 
 _STAGE = "Finding words"
 # A pattern that is one class of characters, repeated, needs no regular-expression engine.
-_ONE_CLASS = r"(?:\(\?u\))?(\[[^\[\]]+\]|\\[wSd]|\\p\{\w+\})(\+|\{2,\})"
+_ONE_CLASS = r"(\[[^\[\]]+\]|\\[wSd]|\\p\{\w+\})(\+|\{2,\})"
+# Nor do the usual patterns of scikit-learn's users.
+_SAME_AS = {r"\b\w+\b": r"\w+", r"\b\w\w+\b": r"\w{2,}", r"\w\w+": r"\w{2,}"}
 # A sound pattern needs under a tenth of this; one that backtracks without end soon uses it up.
 _SPARE_SECONDS, _SECONDS_A_CHARACTER = 1.0, 5e-6
 _MATCHED_AT_ONCE = 20_000
@@ -84,7 +86,8 @@ def find_words(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> To
     if recipe.token_pattern is None or not recipe.applies("token_pattern"):
         return scan_tokens(blocks, word_characters(), False, recipe, progress, partial(folded, recipe=recipe))
     respell = partial(_without_spaces, recipe=recipe)
-    if simple := regex.fullmatch(_ONE_CLASS, recipe.token_pattern):
+    plain = recipe.token_pattern.removeprefix("(?u)")
+    if simple := regex.fullmatch(_ONE_CLASS, _SAME_AS.get(plain, plain)):
         characters = character_table((("(?i)" if recipe.lowercase else "") + simple[1], LETTER))
         return scan_tokens(blocks, characters, simple[2] == "+", recipe, progress, respell)
 
