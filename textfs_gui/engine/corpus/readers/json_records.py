@@ -64,7 +64,7 @@ def _line_records(name: str, data: bytes, decoder: json.JSONDecoder) -> dict[int
         if not line.isspace():
             check_shape(name, len(records) + 1)
             try:
-                records[number] = decoder.decode(line.decode())
+                records[number] = decoder.decode(line.rstrip(b", \r\n").decode())
             except json.JSONDecodeError:
                 if not line.endswith(b"\n"):
                     raise problems.damaged(name) from None
@@ -138,12 +138,14 @@ def _flatten(record: dict[str, Any], prefix: str, cells: dict[str, Any]) -> dict
 
 
 def _record_table(name: str, records: list[dict[str, Any]], progress: Progress) -> pa.Table:
-    """Keys that differ only in case are one column."""
+    """Empty the records into a table. Keys that differ only in case are one column."""
     names: dict[str, str] = {}
     parts = []
     for start in range(0, len(records), BATCH_ROWS):
         progress.report(f"Reading {name}", start, len(records))
         batch = [_flatten(record, "", {}) for record in records[start : start + BATCH_ROWS]]
+        for record in records[start : start + BATCH_ROWS]:
+            record.clear()  # freeing them all at the end would hold the GIL for long
         columns: dict[str, list[Any]] = {}
         for key in dict.fromkeys(key for record in batch for key in record):
             column = names.setdefault(fold(key), key)
