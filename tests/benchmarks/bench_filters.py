@@ -54,9 +54,8 @@ def tuning(name, dataset):
     peer, _ = fastest(
         lambda: cross_val_score(pipeline, texts, training.labels, cv=folds, scoring="f1_macro"), 1
     )
-    compare(
-        f"{name}, tuning {len(grid.cells)} pairs of limits", ours, peer * len(grid.cells), "a pipeline", 10
-    )
+    peer *= len(grid.cells)
+    print(f"{name}, tuning limits: {duration(ours)}, a pipeline {duration(peer)}: {peer / ours:.3g}×")
 
 
 def waits(name, dataset):

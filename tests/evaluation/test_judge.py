@@ -1,3 +1,4 @@
+import threading
 import warnings
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, log_loss
+from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from textfs_gui.engine.core.errors import Stopped
@@ -112,6 +114,23 @@ def test_stop_is_noticed_inside_a_fit(learner):
     values = presence(training, training.vocabulary)
     with pytest.raises(Stopped):
         fit_and_predict(learner, values, training.labels, values, 3, StopsAtThirdCheck())
+
+
+def test_stop_does_not_wait_for_a_fit_that_cannot_be_interrupted():
+    progress, release, ended = Progress(), threading.Event(), threading.Event()
+
+    class Deaf(LinearSVC):
+        def fit(self, *_):
+            progress.stop()
+            release.wait(10)
+            ended.set()
+
+    values = csr_array(np.eye(2))
+    with pytest.raises(Stopped):
+        fit_and_predict(Deaf(), values, np.arange(2), values, 2, progress)
+    assert not ended.is_set()
+    release.set()
+    assert ended.wait(10)
 
 
 def test_a_fit_that_does_not_converge_is_silent():

@@ -13,7 +13,7 @@ from textfs_gui.engine.filters.settings import Combine, Filter, FilterSettings
 from textfs_gui.engine.terms.documents import Documents
 
 # Smaller sizes are not tried once a size is this many standard errors behind the best.
-HOPELESS = 3
+HOPELESS = 2
 
 
 def fold_rankings(
@@ -31,7 +31,7 @@ def fold_rankings(
 
 def _ladder(largest: int) -> list[int]:
     """Round sizes, downwards from `largest`."""
-    steps = (step * 10**power for power in range(len(str(largest))) for step in (1, 2, 3, 5, 7))
+    steps = (step * 10**power for power in range(len(str(largest))) for step in (1, 2, 3, 5))
     return sorted({largest, *(size for size in steps if size < largest)}, reverse=True)
 
 

@@ -63,7 +63,7 @@ def interval(
     scores = []
     for _ in range(RESAMPLES):
         drawn = np.bincount(random.integers(0, texts, texts), minlength=texts)
-        hits, predicted, actual = (tally @ drawn).reshape(3, class_count)
+        hits, predicted, actual = np.asarray(tally @ drawn).reshape(3, class_count)
         if scorer.measure == LOG_LOSS:
             scores.append((text_losses * drawn).sum() / actual.sum())
         else:

@@ -2,9 +2,10 @@
 
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -102,9 +103,28 @@ def _fit(
     coefficients = values.shape[1] * len(np.unique(labels))
     if getattr(fresh, "solver", None) == "lbfgs" and coefficients > MOST_LBFGS_COEFFICIENTS:
         fresh.set_params(solver="newton-cg")
+        values = csr_array(
+            (values.data.astype(np.float32), values.indices, values.indptr), shape=values.shape
+        )
     watched = _Watched(values)
     watched.progress = progress
     return fresh.fit(watched, labels, **({} if weights is None else {"sample_weight": weights}))
+
+
+def _abandonable(work: Callable[[], Learner], progress: Progress) -> Learner:
+    """For a fit that nothing can interrupt: on Stop, it is left to end by itself and is thrown away."""
+    outcome: Future[Learner] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="textfs-fit", daemon=True).start()
+    while not wait([outcome], timeout=0.05).done:
+        progress.check()
+    return outcome.result()
 
 
 def fit_and_predict(
@@ -131,10 +151,11 @@ def fit_and_predict(
             probabilities = _fit(learner, values, labels, weights, progress).predict_proba(unseen)
             aligned[:, known] = _clipped_log(probabilities)
             return aligned
-        # One class against the rest, as an SVM does anyway; from here, Stop is noticed between classes.
+        # One class against the rest, as an SVM does anyway, so that Stop leaves little running.
         margins = np.zeros((unseen.shape[0], len(known)))
         for place in range(1 if len(known) == 2 else 0, len(known)):
             sides = (labels == known[place]).astype(np.int8)
-            margins[:, place] = _fit(learner, values, sides, weights, progress).decision_function(unseen)
+            fitted = _abandonable(partial(_fit, learner, values, sides, weights, progress), progress)
+            margins[:, place] = fitted.decision_function(unseen)
     aligned[:, known] = np.maximum(log_softmax(margins, axis=1), -MAX_LOSS)
     return aligned

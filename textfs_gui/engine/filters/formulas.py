@@ -20,7 +20,9 @@ BNS_CLIP = 0.0005
 
 
 def _ratio(above: Floats, below: Floats | float, otherwise: float = 0.0) -> Floats:
-    return np.divide(above, below, out=np.full(len(above), otherwise), where=np.greater(below, 0))
+    ratio = np.full(len(above), otherwise)
+    np.divide(above, below, out=ratio, where=np.greater(below, 0))
+    return ratio
 
 
 def excess(held: Floats, df: Floats, size: float, total: float) -> Floats:

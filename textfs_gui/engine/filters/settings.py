@@ -24,7 +24,7 @@ class Combine(Choice):
     TURNS = "turns", "Classes take turns"
 
 
-def _check_model(model: Model, metric: Metric) -> None:
+def check_model(model: Model, metric: Metric) -> None:
     if model is Model.SVM and metric is Metric.LOG_LOSS:
         raise ValueError("A linear SVM gives no probabilities for log loss. Choose another metric or model")
 
@@ -48,14 +48,14 @@ class FilterSettings(Scoring):
     )
     max_size: int = setting(1000, "At most", "The largest size to try when the size is suggested.", ge=1)
     model: Model = setting(
-        Model.LOGISTIC, "Model", "The classifier that is cross-validated to score the cut.", advanced=True
+        Model.LOGISTIC, "Model", "The classifier that is cross-validated to score terms.", advanced=True
     )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if [self.size, self.percent, self.threshold].count(None) < 2:
             raise ValueError("A list is cut by size, by percent or by threshold. Give only one of them")
-        _check_model(self.model, self.metric)
+        check_model(self.model, self.metric)
         return self
 
     @property
@@ -97,5 +97,5 @@ class TuningSettings(Scoring):
             raise ValueError("A lower DF limit is a number of documents. Give 1 or more")
         if min(self.max_dfs) <= 0 or max(self.max_dfs) > 1:
             raise ValueError("An upper DF limit is a share of the documents. Give more than 0 and at most 1")
-        _check_model(self.model, self.metric)
+        check_model(self.model, self.metric)
         return self
