@@ -103,6 +103,20 @@ def test_a_search_keeps_to_listed_candidates(textfs, folder):
     assert "1 of 4" in found["notes"][-1]
 
 
+def test_reading_and_recipe_options_reach_the_terms(textfs, folder):
+    texts = [
+        f"The {word} running fast, see {word}{row}" for word in ("car", "rose", "other") for row in range(6)
+    ]
+    write_corpus(folder / "data.csv", texts, ["1", "2", "3"] * 2 + ["5"] * 6 + ["6"] * 6)
+    (folder / "mine.txt").write_text("fast\nsee\n")
+    (folder / "concepts.csv").write_text("term,concept\ncar,vehicle\n")
+    reading = "--text text --label label --rename 1=low --rename 2=low --rename 3=low --drop 6"
+    recipe = "--stop-words english --stop-words mine.txt --taxonomy concepts.csv --taxonomy-replaces"
+    textfs(f"scores data.csv --out s.csv --test-share 0 --stemmer english {reading} {recipe}")
+    found = sorted((row["class"], row["term"]) for row in rows(folder / "s.csv"))
+    assert found == [("", "running~"), ("5", "rose~"), ("low", "concept:vehicle")]
+
+
 SELECT = "select data.csv --out v.txt --method"
 
 
@@ -115,10 +129,12 @@ SELECT = "select data.csv --out v.txt --method"
         ("inspect data.csv --label colour", "colour"),
         ("inspect data.csv --ngrams two", "such as 1-2"),
         ("inspect data.csv --test-share 2", "Held-out share"),
+        ("inspect data.csv --stop-words elvish", "no stop list “elvish”"),
+        ("scores data.csv --stop-words one.csv --out one.csv", "change an input"),
         ("scores one.csv --out s.csv --text text --label label", "one class"),
         ("scores small.csv --out s.csv --text text --label label", "“class 01” is too small to split"),
         ("scores data.csv --out s.csv --min-df 999", "Widen the DF limits"),
-        ("scores data.csv --out ./data.csv", "also an input"),
+        ("scores data.csv --out ./data.csv", "change an input"),
         ("scores empty.csv --out nowhere/s.csv", "folder does not exist"),
         ("select empty.csv --method df --out v.doc", ".txt or .csv"),
         (f"{SELECT} guess", "forward"),
@@ -134,7 +150,7 @@ SELECT = "select data.csv --out v.txt --method"
         (f"{SELECT} forward --candidates result", "--candidates-from"),
         (f"{SELECT} forward --candidates-from none.txt", "Cannot open none.txt"),
         (f"{SELECT} forward --candidates-from one.csv", "No term of one.csv"),
-        (f"{SELECT} forward --candidates-from v.txt", "also an input"),
+        (f"{SELECT} forward --candidates-from v.txt", "change an input"),
         (f"{SELECT} chi2 --all-terms --test-share 0", "above 0"),
     ],
 )

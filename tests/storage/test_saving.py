@@ -67,7 +67,7 @@ def test_a_link_stays_and_its_file_changes(old):
     link.symlink_to(old.name)
     write(link)
     assert link.is_symlink() and old.read_text() == "new"
-    with pytest.raises(TextFSError, match="also an input"):
+    with pytest.raises(TextFSError, match="change an input"):
         check_destination(link, old)
 
 
@@ -92,6 +92,13 @@ def test_a_write_protected_file_is_not_replaced(old, monkeypatch):
 def test_an_unwritable_destination_is_explained(old, action, name, cause):
     with pytest.raises(TextFSError, match=cause):
         action(old.parent / name)
+
+
+def test_nothing_is_saved_among_the_texts_of_an_input_folder(tmp_path):
+    (tmp_path / "spam").mkdir()
+    check_destination(tmp_path / "terms.txt", tmp_path)
+    with pytest.raises(TextFSError, match="change an input"):
+        check_destination(tmp_path / "spam" / "1.txt", tmp_path)
 
 
 def test_checking_a_destination_changes_nothing(old):
@@ -119,6 +126,14 @@ def test_different_texts_stay_different_cells(tmp_path_factory, texts):
     assert len(set(cells)) == len(texts)
     assert all(cell in (text, "'" + text) for cell, text in zip(cells, texts, strict=True))
     assert not any(cell.lstrip().startswith(("=", "@")) for cell in cells)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_term_list_reads_the_same_however_it_was_saved(tmp_path, encoding, end):
+    terms = ["größe", "für", "schön", "new york"]
+    (tmp_path / "list.txt").write_bytes(end.join([*terms, "", " ", "für"]).encode(encoding))
+    assert read_term_list(tmp_path / "list.txt") == terms
 
 
 def test_a_vocabulary_as_lines_and_as_a_table(tmp_path):

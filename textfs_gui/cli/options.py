@@ -2,7 +2,7 @@
 
 import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum
 from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin
@@ -77,10 +77,16 @@ def add_option(group: Any, name: str, *fields: FieldInfo) -> None:
     group.add_argument(flag(name), default=SUPPRESS, help=" ".join(sentences).replace("%", "%%"), **syntax)
 
 
-def add_options(parser: ArgumentParser, title: str, kind: type[Settings]) -> None:
+def add_options(
+    parser: ArgumentParser, title: str, kind: type[Settings], special: Mapping[str, Any] | None = None
+) -> None:
+    """`special` holds the argparse keywords of settings that are not typed as they are kept."""
     group = parser.add_argument_group(title)
     for name, field in kind.model_fields.items():
-        add_option(group, name, field)
+        if special and name in special:
+            group.add_argument(flag(name), default=SUPPRESS, **special[name])
+        else:
+            add_option(group, name, field)
 
 
 def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
@@ -88,8 +94,8 @@ def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in names if hasattr(arguments, name)}
 
 
-def settings_from(arguments: Namespace, kind: type[AnySettings]) -> AnySettings:
-    return kind.checked(**given(arguments, kind.model_fields))
+def settings_from(arguments: Namespace, kind: type[AnySettings], **loaded: Any) -> AnySettings:
+    return kind.checked(**(given(arguments, kind.model_fields) | loaded))
 
 
 def idle_notes(*settings: Settings) -> list[str]:

@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, progress: Progress) -> dict[str, object]:
     data = Data.of(arguments)
     combine = FilterSettings.checked(**given(arguments, ["combine"])).combine
-    check_destination(arguments.out, data.path)
+    check_destination(arguments.out, *data.inputs)
     from textfs_gui.storage.tables import TABLE_WRITERS, save_table
 
     writer_for(arguments.out, TABLE_WRITERS)

@@ -128,7 +128,7 @@ def run(arguments: Namespace, progress: Progress) -> dict[str, object]:
     data, settings, list_path = Data.of(arguments), _settings(arguments), arguments.candidates_from
     if arguments.all_terms and data.split.test_share == 0:
         raise TextFSError("--all-terms is scored on held-out documents. Give a --test-share above 0.")
-    check_destination(arguments.out, *filter(None, [data.path, list_path]))
+    check_destination(arguments.out, *data.inputs, *filter(None, [list_path]))
     from textfs_gui.storage.vocabulary import VOCABULARY_WRITERS, read_term_list, save_vocabulary
 
     writer_for(arguments.out, VOCABULARY_WRITERS)

@@ -94,12 +94,19 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         _sync_folder(target.parent)
 
 
+def _part_of(path: Path, source: Path) -> bool:
+    """A folder of texts keeps them in its subfolders, so a file beside those is no part of it."""
+    if source.is_dir():
+        return source.resolve() in Path(os.path.realpath(path)).parent.parents
+    return path.exists() and source.exists() and path.samefile(source)
+
+
 def check_destination(path: Path, *inputs: Path) -> None:
-    """Refuse, before any long work, a destination that cannot be written or that is one of the inputs."""
+    """Refuse, before any long work, a destination that cannot be written or that would change an input."""
     with _explained(path):
-        if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        if any(_part_of(path, source) for source in inputs):
             raise TextFSError(
-                f"Cannot save {path}: it is also an input, which would be lost. Choose another name."
+                f"Cannot save {path}: that would change an input. Choose another name or place."
             )
         with _draft(path):
             pass

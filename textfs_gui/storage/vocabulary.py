@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.result import Result
+from textfs_gui.engine.corpus.decoding import to_utf8
 from textfs_gui.storage.atomic import replacing
 from textfs_gui.storage.suffixes import writer_for
 from textfs_gui.storage.tables import write_csv
@@ -37,13 +38,13 @@ def save_vocabulary(result: Result, path: Path) -> None:
 
 
 def read_term_list(path: Path) -> list[str]:
-    """The distinct lines of a UTF-8 text file, in order, without the empty ones."""
+    """The distinct lines of a text file, in order, without the empty ones."""
     try:
-        lines = path.read_text("utf-8-sig").split("\n")
+        decoded = to_utf8(path.read_bytes(), None)
     except OSError as error:
         raise TextFSError(
             f"Cannot open {path}: {(error.strerror or '').lower()}. Choose another file."
         ) from None
-    except UnicodeDecodeError:
-        raise TextFSError(f"{path} is not UTF-8 text. Save it as UTF-8, with one term a line.") from None
-    return list(dict.fromkeys(line for line in lines if line.strip()))
+    if decoded is None:
+        raise TextFSError(f"{path} is not a text file. Save it as text, with one term a line.")
+    return list(dict.fromkeys(line.decode() for line in decoded[0].splitlines() if line.strip()))
