@@ -79,10 +79,15 @@ def test_taxonomy_files(tmp_path, data):
         ("car\nbus\n", "two columns"),
         ("a,b,c\nd,e,f\n", "two columns"),
         ("car,vehicle\nbus,\n", "“bus” lacks"),
-        ("", "empty"),
+        ("", "two columns"),
     ],
 )
 def test_a_bad_taxonomy_file_is_explained(tmp_path, text, cause):
     (tmp_path / "taxonomy.csv").write_text(text)
     with pytest.raises(TextFSError, match=cause):
         load_taxonomy(tmp_path / "taxonomy.csv")
+
+
+def test_concepts_that_differ_in_case_are_one(tmp_path):
+    (tmp_path / "taxonomy.csv").write_text("car,Vehicle\nbus,vehicle\n")
+    assert load_taxonomy(tmp_path / "taxonomy.csv") == (("car", "Vehicle"), ("bus", "Vehicle"))

@@ -35,8 +35,14 @@ def parse_stop_words(text: str) -> tuple[str, ...]:
 def _rows(path: Path, **layout: object) -> list[list[str]]:
     """Every row: a list is too unlike a corpus for the corpus readers to guess its header."""
     from textfs_gui.engine.corpus.opening import read_path
+    from textfs_gui.engine.corpus.problems import empty
 
-    table = read_path(path, ReadSettings.checked(header_row=0, **layout), Progress()).table
+    try:
+        table = read_path(path, ReadSettings.checked(header_row=0, **layout), Progress()).table
+    except TextFSError as error:
+        if error.args != empty(path.name).args:
+            raise
+        return []  # that message would ask for texts and labels
     if table.num_rows > _MOST_ROWS:
         raise TextFSError(f"{path.name} has over {_MOST_ROWS:,} rows. Choose a shorter list.")
     columns = [column.to_pylist() for column in table.columns]
@@ -81,4 +87,6 @@ def load_taxonomy(path: Path) -> tuple[tuple[str, str], ...]:
             raise TextFSError(
                 f"In {path.name}, “{max(row)}” lacks its term or its concept. Fill in or delete that row."
             )
-    return tuple(dict.fromkeys((row[0], row[1]) for row in rows if all(row)))
+    # Concepts that differ only in case are one, spelled as it is first.
+    spellings = {row[1].casefold(): row[1] for row in reversed(rows)}
+    return tuple(dict.fromkeys((row[0], spellings[row[1].casefold()]) for row in rows if all(row)))
