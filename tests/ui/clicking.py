@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit
 
+from textfs_gui.ui.charts.chart import Chart
 from textfs_gui.ui.widgets.parts import Notice
 
 MARKERS = {
@@ -24,9 +25,12 @@ class User:
     def until(self, condition):
         self.qtbot.waitUntil(lambda: bool(self.crashes or condition()), timeout=PATIENCE_MS)
 
+    def drawing(self):
+        return any(chart.stale and chart.isVisible() for chart in self.window.findChildren(Chart))
+
     def wait(self):
         QTest.qWait(0)
-        self.until(lambda: self.session.jobs.idle)
+        self.until(lambda: self.session.jobs.idle and not self.drawing())
 
     def click(self, caption, within=None, *, wait=True):
         (button,) = [

@@ -134,7 +134,7 @@ def test_charts_follow_the_theme(user, planted):
         assert data.classes.plot.backgroundBrush().color().name() == colours.card
 
 
-def test_the_window_shows_before_anything_heavy_is_imported(tmp_path, planted):
+def test_the_window_shows_before_heavy_imports_and_can_be_closed_during_them(tmp_path, planted):
     script = """
 import sys
 from PySide6.QtCore import QSettings
@@ -143,8 +143,8 @@ QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.arg
 def begin(self, path):
     heavy = {"numba", "numpy", "pandas", "pyarrow", "pyqtgraph", "scipy", "sklearn"}
     print(self.isVisible(), path.name, sorted(heavy & set(sys.modules)))
-    self.close()
-    app.QApplication.quit()
+    self.open(path)
+    app.QTimer.singleShot(50, self.close)
 window.MainWindow.begin = begin
 sys.exit(app.main(sys.argv[2:]))
 """

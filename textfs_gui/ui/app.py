@@ -4,6 +4,7 @@ import argparse
 import gc
 import signal
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from textfs_gui.ui.window import MainWindow
 
 # By default a busy worker delays each call from Qt into Python by 5 ms, and a repaint makes hundreds.
 _SWITCH_SECONDS = 0.0001
-_COLLECT_MS = 250
+_COLLECT_MS = 100
+_SLOW_SECONDS = 0.015
 
 
 class Collector(QObject):
@@ -31,8 +33,12 @@ class Collector(QObject):
 
     def _collect(self) -> None:
         due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        start = time.thread_time()
         if due[0]:
             gc.collect(2 if due[2] else 1 if due[1] else 0)
+        # Only importing and compiling leave so many objects, and those stay: never look through them again.
+        if time.thread_time() - start > _SLOW_SECONDS:
+            gc.freeze()
 
 
 def configure(application: QApplication) -> None:

@@ -92,7 +92,10 @@ class Jobs(QObject):
         partial: Callable[[Any], object] | None = None,
         background: bool = False,
     ) -> None:
-        """`failed` gets a line for the user. A background job yields the run bar, and has no Stop."""
+        """`failed` gets a line for the user, also on Stop unless `stopped` is given.
+
+        A background job is one that the user did not ask for: it yields the run bar to the others.
+        """
         if self._closed:
             return
         self.cancel(kind)
@@ -160,9 +163,10 @@ class Jobs(QObject):
     def _conclude(self, listeners: Listeners, outcome: object, error: Exception | None) -> None:
         if error is None:
             listeners.done(outcome)
+        elif isinstance(error, Stopped) and listeners.stopped:
+            listeners.stopped()
         elif isinstance(error, Stopped):
-            if listeners.stopped:
-                listeners.stopped()
+            listeners.failed("Stopped before it was done.")
         elif isinstance(error, TextFSError):
             listeners.failed(str(error))
         elif isinstance(error, MemoryError):

@@ -28,7 +28,8 @@ cannot tell them apart.
 Cross-validated score: measured on training documents, with a filter's terms ranked afresh in each fold. Use \
 it to place the cut.
 
-Search score: what a search maximised. It is optimistic, because the search has seen those documents.
+Search score: what a search maximised. It is optimistic, because the search has seen those documents. \
+“Unseen” is fairer: the search was repeated on part of the training documents and scored on the rest.
 
 “All terms” is the held-out score of the whole vocabulary; “largest class” is that of always guessing the \
 commonest class."""

@@ -75,7 +75,7 @@ class Session(QObject):
 
     def revise(self, request: Request) -> None:
         """Load the open file, or the shown one, with other settings."""
-        known = (each for each in (self.opened, self.shown) if each and each.request.path == request.path)
+        known = (each for each in (self.shown, self.opened) if each and each.request.path == request.path)
         earlier, dataset = next(known), self.dataset
         self.jobs.start(
             "data",

@@ -1,8 +1,6 @@
 """What is left to a worker so that the window can appear at once: heavy imports, and compiling kernels."""
 
-import gc
 import threading
-from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -16,22 +14,14 @@ def resource(name: str) -> Path:
     return Path(str(files("textfs_gui.resources") / name))
 
 
-@cache
-def _import() -> None:
-    import textfs_gui.ui.results_panel
-    import textfs_gui.ui.tabs.dataset
-    import textfs_gui.ui.tabs.filters
-    import textfs_gui.ui.tabs.search  # noqa: F401
-
-    # Libraries are never garbage, and looking through them would make every full collection a stall.
-    gc.freeze()
-
-
 def import_everything(progress: Progress) -> None:
     """After this, no import that the GUI thread makes takes any time."""
     progress.report("Loading libraries")
     with _importing:
-        _import()
+        import textfs_gui.ui.results_panel
+        import textfs_gui.ui.tabs.dataset
+        import textfs_gui.ui.tabs.filters
+        import textfs_gui.ui.tabs.search  # noqa: F401
     progress.report("")
 
 

@@ -113,6 +113,9 @@ QPushButton[role="link"] {
 }
 QPushButton[role="link"]:hover { text-decoration: underline; }
 QPushButton[role="link"]:focus { border: 1px dotted $accent; }
+QLineEdit[role="find"] { background: $card; border: 1px solid $faint; border-radius: 4px; padding: 2px 4px; }
+QLineEdit[role="find"]:focus, QCheckBox::indicator:unchecked:focus { border-color: $accent; }
+QCheckBox::indicator:unchecked { background: $card; border: 1px solid $left_out; border-radius: 2px; }
 QProgressBar { background: $line; border: none; border-radius: 3px; max-height: 6px; }
 QProgressBar::chunk { background: $accent; border-radius: 3px; }
 QProgressBar[role="muted"]::chunk { background: $left_out; }

@@ -97,7 +97,8 @@ class MainWindow(QMainWindow):
         )
 
     def _make_dock(self) -> QDockWidget:
-        dock = QDockWidget("Results", self, objectName="results")
+        dock = QDockWidget("Results", self)
+        dock.setObjectName("results")
         dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
         dock.setTitleBarWidget(QWidget())
         dock.setWidget(self.results)
@@ -108,7 +109,7 @@ class MainWindow(QMainWindow):
     def begin(self, path: Path | None) -> None:
         """Start what had to wait until the window was up."""
         self.session.jobs.start(
-            "warm up", "Getting ready", warm_up, lambda _: None, self.problem.say, background=True
+            "warm up", "Getting ready", warm_up, lambda _: None, self.run_bar.say, background=True
         )
         if path is not None:
             self.open(path)

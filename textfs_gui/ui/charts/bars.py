@@ -16,7 +16,7 @@ _LEGEND_ENTRIES = 4
 class Bar:
     name: str
     value: float
-    class_name: str | None
+    class_name: str
 
 
 class BarChart(Chart):
@@ -78,7 +78,7 @@ class BarChart(Chart):
             self.set_axis("bottom", self._unit, ticks, grid=True)
             self.set_view(span, (0.4 - len(bars), 0.6))
         named = not self._every and len(paints) <= _LEGEND_ENTRIES
-        self.set_legend([(paint, shortened(name or "", 16)) for name, paint in paints.items() if named])
+        self.set_legend([(paint, shortened(name, 16)) for name, paint in paints.items() if named])
 
     def describe(self, x: float, y: float) -> str:
         place = round(x if self._upright else -y)

@@ -2,11 +2,12 @@
 
 import html
 import math
+import time
 from collections.abc import Sequence
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainterPath, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QGraphicsPathItem, QLabel, QSizePolicy, QToolTip, QWidget
 
@@ -15,6 +16,8 @@ from textfs_gui.ui.widgets.parts import column, label
 from textfs_gui.ui.wording import short_number, tooltip
 
 Ticks = list[tuple[float, str]]
+
+_TURN_MS = 4
 
 
 def log_ticks(low: float, high: float, most: int = 6) -> Ticks:
@@ -37,6 +40,10 @@ def round_ticks(low: float, high: float, most: int = 6, *, whole: bool = False) 
     return [(value, short_number(value) if step >= 100 else f"{value:.6g}") for value in values]
 
 
+def _unbroken(markup: str) -> str:
+    return f'<span style="white-space: nowrap">{markup}</span>'
+
+
 def translucent(colour: str, alpha: int) -> QColor:
     result = QColor(colour)
     result.setAlpha(alpha)
@@ -45,6 +52,8 @@ def translucent(colour: str, alpha: int) -> QColor:
 
 class Chart(QFrame):
     """A subclass keeps its data, and implements `has_data`, `draw` and `describe`."""
+
+    _last_drawn = 0.0
 
     def __init__(self, title: str, hint: str = "") -> None:
         """`hint` stands in for the plot while there is nothing to draw."""
@@ -56,12 +65,15 @@ class Chart(QFrame):
         self.title = label(title, "heading")
         self.hint = label(hint, "muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText, visible=False)
+        self._legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self._legend.hide()
         self._layout = column(self.title, self._legend, self.hint, margin=8, gap=2, grow=self.hint)
         self.setLayout(self._layout)
         # Made when first drawn: a plot is slow enough to build that several at once would be felt.
         self.plot: Any = None
-        self._stale = False
+        self.stale = False
+        self._timer = QTimer(self, singleShot=True, interval=_TURN_MS)
+        self._timer.timeout.connect(self._redraw)
         self._grid: tuple[str, list[float]] = "left", []
         self._theme = theme.current()
 
@@ -80,10 +92,19 @@ class Chart(QFrame):
         """For charts that can be clicked."""
 
     def refresh(self) -> None:
-        """Draw afresh, now or when next shown."""
-        self._stale = not self.isVisible()
-        if self._stale:
+        """Draw afresh, soon or when next shown. Many calls in a row cost one drawing."""
+        self.stale = True
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _redraw(self) -> None:
+        if not self.isVisible():
             return
+        # Charts take turns, so that input and painting get theirs in between.
+        if time.monotonic() - Chart._last_drawn < _TURN_MS / 1000:
+            self._timer.start()
+            return
+        self.stale = False
         if self.plot is None and self.has_data():
             self._make_plot()
         self.hint.setVisible(not self.has_data())
@@ -96,6 +117,7 @@ class Chart(QFrame):
             self.draw(self._theme)
         else:
             self.set_legend([])
+        Chart._last_drawn = time.monotonic()
 
     def _make_plot(self) -> None:
         self.plot = pg.PlotWidget(enableMenu=False)
@@ -148,10 +170,12 @@ class Chart(QFrame):
     def set_legend(self, entries: Sequence[tuple[str, str]], mark: str = "■") -> None:
         """Each entry is a colour and a name."""
         parts = [
-            f'<span style="color: {colour}">{mark}</span>&nbsp;{html.escape(name).replace(" ", "&nbsp;")}'
+            f'<span style="color: {colour}">{mark}</span>&nbsp;{html.escape(name)}'
             for colour, name in entries
         ]
-        self._legend.setText(f'<span style="color: {self._theme.muted}">{"&nbsp;&nbsp; ".join(parts)}</span>')
+        self._legend.setText(
+            f'<span style="color: {self._theme.muted}">{"&nbsp; ".join(map(_unbroken, parts))}</span>'
+        )
         self._legend.setVisible(bool(entries))
 
     def _place(self, position: QPointF) -> tuple[float, float]:
@@ -168,7 +192,7 @@ class Chart(QFrame):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        if self._stale:
+        if self.stale:
             self.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -69,9 +69,11 @@ class HeatMap(Chart):
                 text.setPos(x, y)
                 self.plot.addItem(text, ignoreBounds=True)
         if self.chosen is not None:
-            x, y = self.chosen
+            across, up = self.chosen
             pen = pg.mkPen(colours.rival, width=3)
-            self.plot.addItem(pg.BarGraphItem(x=[x], y=[y], width=1, height=1, brush=(0, 0, 0, 0), pen=pen))
+            self.plot.addItem(
+                pg.BarGraphItem(x=[across], y=[up], width=1, height=1, brush=(0, 0, 0, 0), pen=pen)
+            )
         self.set_axis("bottom", scores.x_title, list(enumerate(scores.xs)))
         self.set_axis("left", scores.y_title, list(enumerate(scores.ys)))
         self.set_view((-0.55, len(scores.xs) - 0.45), (-0.55, len(scores.ys) - 0.45))

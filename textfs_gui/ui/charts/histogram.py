@@ -88,7 +88,7 @@ class Histogram(Chart):
     def set_limits(self, *limits: float) -> None:
         """The lower limit, and perhaps an upper one. What lies outside them is greyed."""
         self.limits = limits
-        if self._bars is None or len(self.lines) != len(limits):
+        if self.stale or self.bins is None or len(self.lines) != len(limits):
             self.refresh()
         else:
             self._show_limits()

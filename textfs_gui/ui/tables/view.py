@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-from PySide6.QtCore import QItemSelectionModel, QSize, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QSize, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHeaderView, QLineEdit, QSizePolicy, QTableView
 
 from textfs_gui.engine.core.arrays import Bools, Ints
@@ -42,6 +42,7 @@ class Table(QFrame):
         self.find_box = QLineEdit(self, placeholderText="Find", clearButtonEnabled=True)
         self.find_box.setAccessibleName(f"Find in {title}")
         self.find_box.setToolTip("Show only the rows that hold this text.")
+        self.find_box.setProperty("role", "find")
         self.find_box.setMaximumWidth(180)
         self.find_box.setVisible(findable)
         self.find_box.textChanged.connect(self._arrange)
@@ -67,10 +68,12 @@ class Table(QFrame):
         # Sharing the view's selection, the header would visit every row to learn if a column is selected.
         header.setSelectionModel(QItemSelectionModel(self.model, header))
         header.sectionClicked.connect(self._sort_by)
-        view.selectionModel().currentRowChanged.connect(
-            lambda index: index.isValid() and self.row_chosen.emit(self.model.source_row(index.row()))
-        )
+        view.selectionModel().currentRowChanged.connect(self._announce)
         return view
+
+    def _announce(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.row_chosen.emit(self.model.source_row(index.row()))
 
     def show_table(self, table: pa.Table, columns: Sequence[Column], kept: Bools | None = None) -> None:
         """The find text and the sort stay as they are."""
@@ -98,7 +101,7 @@ class Table(QFrame):
         """As (first, past the last) in the order shown. A list of indexes would be millions long."""
         selection = self.view.selectionModel().selection()
         return sorted(
-            {(span.top(), span.bottom() + 1) for span in (selection.at(n) for n in range(len(selection)))}
+            {(span.top(), span.bottom() + 1) for span in (selection.at(n) for n in range(selection.count()))}
         )
 
     def _sort_by(self, section: int) -> None:

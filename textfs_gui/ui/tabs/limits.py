@@ -129,6 +129,7 @@ class Limits(QObject):
             lambda progress: tune(dataset.training, own.changed(**shared), progress),
             self._show_grid,
             self.tuning_problem.say,
+            stopped=self._show_choice,
             partial=self._show_grid,
         )
 

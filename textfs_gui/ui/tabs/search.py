@@ -16,7 +16,7 @@ from textfs_gui.ui.tables.commands import table_commands
 from textfs_gui.ui.tables.model import Column
 from textfs_gui.ui.tables.terms import ranked, term_columns
 from textfs_gui.ui.tables.view import Table
-from textfs_gui.ui.tabs.search_curves import history_series, pace, review_series, verdict
+from textfs_gui.ui.tabs.search_curves import VERDICT_TIP, history_series, pace, review_series, verdict
 from textfs_gui.ui.tabs.search_work import RIVAL, Plan
 from textfs_gui.ui.widgets.editors import OptionEditor
 from textfs_gui.ui.widgets.form import SettingsForm
@@ -24,7 +24,7 @@ from textfs_gui.ui.widgets.method_form import MethodForm
 from textfs_gui.ui.widgets.offer_bar import OfferBar
 from textfs_gui.ui.widgets.parts import Commands, Notice, button, label, panel, row
 from textfs_gui.ui.widgets.tab import Tab
-from textfs_gui.ui.wording import about, counted
+from textfs_gui.ui.wording import about, counted, tooltip
 
 _FORECAST_AFTER_MS = 200
 _HINT = "Press Run. The score is drawn here as the search goes, and its terms appear below."
@@ -64,6 +64,7 @@ class SearchTab(Tab):
         self.table = Table(session.jobs, "Terms found", "term")
         self.pace = label("No search has run yet.", "muted", wrap=True)
         self.offer_bar = OfferBar(session)
+        self.offer_bar.summary.setToolTip(tooltip(VERDICT_TIP))
         self.arrange(
             settings=[self.methods],
             actions=[self.problem, self.forecast, row(self.run_button, self.continue_button)],
@@ -169,8 +170,9 @@ class SearchTab(Tab):
     def _search(self, plan: Plan) -> None:
         """What is on show stays until the search has something to put in its place."""
         jobs = self.session.jobs
-        if jobs.running("forecast"):
+        if jobs.running("forecast") or self._forecast_timer.isActive():
             jobs.cancel("forecast")
+            self.forecast.clear()
             self._forecast_timer.start()
         self.problem.clear()
         self._searching = True
@@ -186,9 +188,15 @@ class SearchTab(Tab):
         )
 
     def _failed(self, message: str) -> None:
-        self._searching = False
         self._refuse(message)
+        self._give_up()
+
+    def _give_up(self) -> None:
+        """The new search found nothing, so finish whatever it interrupted of the one on show."""
+        self._searching = False
         self._show_state()
+        if self.plan is not None and self.plan.view is not None and self.offer_bar.offer is None:
+            self._ended(self.plan)
 
     def _show_view(self, plan: Plan, view: SearchView) -> None:
         self.plan, self.review = plan, None
@@ -211,7 +219,7 @@ class SearchTab(Tab):
         self._searching = False
         view = plan.view
         if view is None:
-            self._show_state()
+            self._give_up()
             return
         self._show_view(plan, view)
         if not view.history:
@@ -235,7 +243,8 @@ class SearchTab(Tab):
 
         def skipped() -> None:
             assert plan.view is not None
-            self._select(plan, len(plan.view.terms))
+            if then_pick:
+                self._select(plan, len(plan.view.terms))
 
         self.session.jobs.start(
             "search",

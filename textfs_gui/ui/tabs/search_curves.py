@@ -35,8 +35,8 @@ def history_series(view: SearchView) -> list[Series]:
 def review_series(review: Review) -> list[Series]:
     return [
         _series("Search score", "accent", review.by_size, band=True),
-        _series("On unseen documents", "third", review.unseen, band=False),
-        _series("Chi-square, on the same", "rival", review.chi2, band=False, dashed=True),
+        _series("Unseen", "third", review.unseen, band=False),
+        _series("Chi-square, unseen", "rival", review.chi2, band=False, dashed=True),
     ]
 
 
@@ -45,18 +45,21 @@ def pace(view: SearchView) -> str:
     return f"{counted(view.evaluations, 'evaluation')} in {duration(view.seconds)}{rate}"
 
 
+VERDICT_TIP = (
+    "The search score is optimistic. For “unseen”, the search and chi-square each chose again from part of "
+    "the training documents, and were scored on the rest."
+)
+
+
 def verdict(size: int, search_score: float | None, metric: Metric, review: Review | None) -> str:
     """The optimistic score, and below it the like-for-like comparison with chi-square."""
     line = f"Search score ({in_sentence(metric.label)}) {search_score:.3f}"
     if review is None:
         return line
     line += " · suggested size" if size == review.suggested else ""
-    own, rival = (
-        next((point for point in points if point.at == size), None) for points in (review.unseen, review.chi2)
-    )
-    if own is None or rival is None:
+    if not review.unseen:
         return line
-    gained = metric.sign * (own.score - rival.score) > own.spread
-    return f"{line}\nUnseen {own.score:.3f}, chi-square {rival.score:.3f}" + (
-        "" if gained else ": no clear gain"
-    )
+    own, rival = min(zip(review.unseen, review.chi2, strict=True), key=lambda pair: abs(pair[0].at - size))
+    where = "" if own.at == size else f" (at {own.at:,})"
+    gain = "" if metric.sign * (own.score - rival.score) > own.spread else ": no clear gain"
+    return f"{line}\nUnseen {own.score:.3f}, chi-square {rival.score:.3f}{where}{gain}"

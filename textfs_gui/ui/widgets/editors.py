@@ -25,7 +25,7 @@ class Editor(QWidget):
     def __init__(self, control: QWidget, *others: QWidget) -> None:
         super().__init__()
         self.setLayout(row(control, *others, gap=4))
-        self.setFocusProxy(control)
+        self.control: QWidget = control.control if isinstance(control, Editor) else control
 
     def value(self) -> Any:
         raise NotImplementedError
@@ -131,7 +131,7 @@ class _Spin(QDoubleSpinBox):
     def _emptied(self, text: str) -> bool:
         return bool(self.specialValueText()) and not text.removesuffix(self.suffix()).strip()
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         if self._emptied(text):
             return QValidator.State.Acceptable, text, position
         return super().validate(text, position)
@@ -141,7 +141,8 @@ class _Spin(QDoubleSpinBox):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
-        QTimer.singleShot(0, self, self.selectAll)
+        # After the click that brought the focus, so that typing replaces “Suggest”.
+        QTimer.singleShot(0, self, lambda: self.selectAll() if self.hasFocus() else None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():

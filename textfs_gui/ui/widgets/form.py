@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -76,10 +77,10 @@ class SettingsForm(QWidget, Generic[S]):
     def _insert(self, position: int, title: str, tip: str, row: _Row) -> None:
         caption = label(title, wrap=True, tip=tip)
         caption.setFixedWidth(_LABEL_CHARACTERS * self.fontMetrics().horizontalAdvance("x"))
-        caption.setBuddy(row.editor)
+        caption.setBuddy(row.editor.control)
         row.editor.setToolTip(tooltip(tip))
         row.editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        (row.editor.focusProxy() or row.editor).setAccessibleName(title)
+        row.editor.control.setAccessibleName(title)
         self._layout.insertRow(position, caption, row.editor)
         self._rows.append(row)
 
@@ -93,9 +94,21 @@ class SettingsForm(QWidget, Generic[S]):
         """A row that the form does not read: under the field `after`, or else the last above the fold."""
         position = self._row_of(self.editors[after]) + 1 if after else self._row_of(self.fold)
         self._insert(position, title, tip, _Row(editor, False, applies))
-        if after:
-            QWidget.setTabOrder(self.editors[after], editor)
         self._show_rows()
+
+    def follow_in_tab_order(self, previous: QWidget) -> None:
+        """Left alone, a form that is added late would come last in the window."""
+        rows = sorted([self.fold, *(row.editor for row in self._rows)], key=self._row_of)
+        parts = (part for row in (previous, *rows) for part in (row, *row.findChildren(QWidget)))
+        stops = [
+            part
+            for part in parts
+            if part.focusPolicy() & Qt.FocusPolicy.TabFocus
+            and not part.focusProxy()
+            and part.window() is self.window()
+        ]
+        for before, after in pairwise(stops):
+            QWidget.setTabOrder(before, after)
 
     def set_settings(self, settings: S) -> None:
         """Show these, without signalling a change."""

@@ -65,8 +65,10 @@ class MethodForm(QWidget):
     def _form_for(self, method: str) -> SettingsForm[Any]:
         kind = self._methods[method].settings
         if kind not in self._forms:
-            # A method's own settings come first, then those of how it is scored.
-            names = sorted(kind.model_fields, key=lambda name: name in Scoring.model_fields)
+            # The size comes first, then the method's other settings, then those of how it is scored.
+            names = sorted(
+                kind.model_fields, key=lambda name: (name in Scoring.model_fields, "size" not in name)
+            )
             shown = [name for name in names if name not in self._hidden]
             form = self._forms[kind] = SettingsForm(kind(), shown, {"target_class": OptionEditor()})
             form.changed.connect(self._edited)
@@ -74,6 +76,7 @@ class MethodForm(QWidget):
             if self._extend is not None:
                 self._extend(form)
             self._layout.addWidget(form)
+            form.follow_in_tab_order(self.picker)
         return self._forms[kind]
 
     def _edited(self) -> None:

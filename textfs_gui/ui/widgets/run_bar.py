@@ -10,7 +10,13 @@ from textfs_gui.ui.wording import about
 
 # Quicker jobs would only make the bar flicker.
 _SHOWN_AFTER_SECONDS = 0.15
+_LONG_SECONDS = 2
 _STEPS = 1000
+
+
+def _stoppable(job: Job) -> bool:
+    """A job that the user did not ask for offers Stop only once it drags on."""
+    return not job.background or time.monotonic() - job.began > _LONG_SECONDS
 
 
 def _status(job: Job) -> str:
@@ -21,7 +27,7 @@ def _status(job: Job) -> str:
     elapsed = time.monotonic() - job.began
     if report.seconds_left is not None:
         parts.append(f"{about(report.seconds_left)} left")
-    elif elapsed >= 2:
+    elif elapsed > _LONG_SECONDS:
         parts.append(f"{elapsed:.0f} s so far")
     return " · ".join(filter(None, parts))
 
@@ -50,7 +56,7 @@ class RunBar(QWidget):
 
     def stop(self) -> None:
         job = self._jobs.foremost
-        if job is not None and not job.background:
+        if job is not None and _stoppable(job):
             job.progress.stop()
             self._refresh()
 
@@ -61,8 +67,8 @@ class RunBar(QWidget):
         elif job is not None and time.monotonic() - job.began < _SHOWN_AFTER_SECONDS:
             job = None
         self.bar.setVisible(job is not None)
-        self.stop_button.setVisible(job is not None and not job.background)
-        self.status.setText("   ".join(filter(None, [self._message, job and _status(job)])))
+        self.stop_button.setVisible(job is not None and _stoppable(job))
+        self.status.setText("   ".join(filter(None, [self._message, _status(job) if job else ""])))
         if job is not None:
             total = job.report.total
             self.bar.setMaximum(_STEPS if total else 0)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QWidget
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.widgets.parts import GAP, STRETCH, Commands, Part, column, label, panel, row
 
-_SIDE_CHARACTERS = 42
+_SIDE_CHARACTERS = 44
 
 
 def section(title: str, *parts: Part, link: Part = STRETCH) -> QWidget:
