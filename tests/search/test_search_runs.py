@@ -1,0 +1,187 @@
+"""Searches as methods: Stop and Continue, threads, limits, sizes and awkward data."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from planted import planted_counts
+
+from textfs_gui.engine.core.errors import Stopped, TextFSError
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.settings import Metric, Model
+from textfs_gui.engine.methods.searching import SearchRun
+from textfs_gui.engine.methods.table import SEARCHES, run_method
+from textfs_gui.engine.objectives import base
+from textfs_gui.engine.terms.counting import count_terms
+from textfs_gui.engine.terms.documents import Documents
+from textfs_gui.engine.terms.recipe import Recipe
+
+QUIET = Progress()
+RANDOMISED = ["genetic", "annealing", "swarm", "ants"]
+
+
+def documents_of(texts, labels):
+    recipe = Recipe(min_df=1)
+    matrix = count_terms(pa.array(texts, pa.large_string()), recipe, QUIET)
+    classes = tuple(map(str, range(max(labels) + 1)))
+    return Documents(matrix.counts, np.array(labels), np.arange(len(texts)), classes, matrix.terms, recipe, 0)
+
+
+@cache
+def planted(terms=40):
+    counts, labels = planted_counts(documents=300, terms=terms)
+    texts = [" ".join(f"t{term:02} " * count for term, count in enumerate(row)) for row in counts.toarray()]
+    return documents_of(texts, labels)
+
+
+def brief(name, **options):
+    short = {"generations": 8, "population": 6} if name in RANDOMISED else {"top": 9}
+    return SEARCHES[name].settings(**({"size": 6} | short | options))
+
+
+def outcome(selection):
+    return selection.columns.tolist(), selection.scores.tolist(), selection.evaluations, selection.history
+
+
+class Impatient(Progress):
+    """Presses Stop at the given check, which may be in the middle of a round."""
+
+    def __init__(self, checks):
+        super().__init__()
+        self.checks = checks
+
+    def check(self):
+        self.checks -= 1
+        if self.checks == 0:
+            self.stop()
+        super().check()
+
+
+@pytest.mark.parametrize("model", [Model.BERNOULLI_NB, Model.LOGISTIC])
+@pytest.mark.parametrize(
+    ("name", "options"), [*((name, {}) for name in SEARCHES), ("forward", {"floating": True})]
+)
+def test_continue_carries_on_as_if_never_stopped(name, options, model):
+    settings = brief(name, model=model, **options)
+    run, stops = SearchRun(name, planted(), settings), 0
+    while not run.view().finished:
+        try:
+            run.run(Impatient(2 + stops**2))
+        except Stopped:
+            stops += 1
+    assert stops
+    assert outcome(run.complete(QUIET)) == outcome(run_method(name, planted(), settings, QUIET))
+
+
+@pytest.mark.parametrize(
+    ("name", "field"), [*((name, "generations") for name in RANDOMISED), ("forward", "size")]
+)
+def test_ten_and_ten_more_equal_twenty(name, field):
+    run = SearchRun(name, planted(), brief(name, **{field: 10}))
+    run.run(QUIET)
+    assert not run.extend(brief(name, folds=3, **{field: 20}))
+    assert run.extend(brief(name, **{field: 20}))
+    assert outcome(run.complete(QUIET)) == outcome(
+        run_method(name, planted(), brief(name, **{field: 20}), QUIET)
+    )
+
+
+@pytest.mark.parametrize("model", Model)
+@pytest.mark.parametrize("name", SEARCHES)
+def test_one_thread_equals_two(name, model, monkeypatch):
+    monkeypatch.setattr(base, "_SMALLEST_PIECE", 1)
+    outcomes = []
+    for threads in "12":
+        monkeypatch.setenv("TEXTFS_THREADS", threads)
+        outcomes.append(outcome(run_method(name, planted(), brief(name, model=model), QUIET)))
+    assert outcomes[0] == outcomes[1]
+    assert len(set(outcomes[0][0])) == 6 or name == "best-subset"
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_any_size_can_be_had_and_the_suggestion_is_within_one_standard_error(name):
+    run = SearchRun(name, planted(), brief(name, size=None, max_size=9))
+    run.run(QUIET)
+    review = run.review(QUIET)
+    best = max(review.unseen, key=lambda point: point.score)
+    assert review.suggested == min(
+        point.at for point in review.unseen if point.score >= best.score - best.spread
+    )
+    assert [point.at for point in review.chi2] == [point.at for point in review.unseen] == list(range(1, 10))
+    for point in review.by_size:
+        selection = run.selection(point.at, QUIET)
+        assert len(set(selection.columns)) == len(selection.scores) == point.at
+        assert selection.search_score == pytest.approx(point.score, abs=0.02)
+
+
+def test_on_noise_the_search_flatters_itself_but_the_second_opinion_does_not():
+    documents = planted(90)
+    noise = replace(documents, labels=np.random.default_rng(0).permutation(np.arange(len(documents)) % 2))
+    run = SearchRun(
+        "forward", noise, brief("forward", size=15, model=Model.BERNOULLI_NB, metric=Metric.ACCURACY)
+    )
+    run.run(QUIET)
+    review = run.review(QUIET)
+    assert review.by_size[-1].score > 0.62
+    assert review.unseen[-1].score == pytest.approx(0.5, abs=0.07)
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_log_loss_is_minimised_and_shown_as_a_positive_number(name):
+    selection = run_method(name, planted(), brief(name, metric=Metric.LOG_LOSS), QUIET)
+    assert 0 < selection.search_score < selection.scores[0] < np.log(3) + 0.1
+
+
+@pytest.mark.parametrize("name", RANDOMISED)
+def test_time_limit_and_patience_end_a_search_with_an_answer(name):
+    endless = {"generations": 10**9}
+    timed_out = run_method(name, planted(), brief(name, time_limit=1e-9, **endless), QUIET)
+    assert (len(timed_out.history), len(timed_out.columns)) == (1, 6)
+    history = run_method(name, planted(), brief(name, patience=4, **endless), QUIET).history
+    assert history[-1].score == history[-5].score
+
+
+def test_size_as_a_percentage_and_candidates_from_a_result():
+    assert (
+        len(run_method("genetic", planted(), brief("genetic", size=None, size_percent=25), QUIET).columns)
+        == 10
+    )
+    earlier = np.array([-1, 3, 9, 20, 21, 30, 31, 32])
+    chosen = run_method("forward", planted(), brief("forward", candidates="result"), QUIET, earlier).columns
+    assert set(chosen) < set(earlier[1:])
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_the_forecast_counts_the_evaluations(name):
+    run = SearchRun(name, planted(), brief(name))
+    forecast = run.forecast(QUIET)
+    assert forecast.evaluations == run.complete(QUIET).evaluations
+    assert ("screens" in forecast.note) == (name in ("forward", "backward"))
+
+
+@pytest.mark.parametrize("model", Model)
+@pytest.mark.parametrize("name", SEARCHES)
+@pytest.mark.parametrize(
+    ("texts", "labels"),
+    [
+        (["red cat", "red dog", "blue cat", "blue dog"], [0, 0, 1, 1]),
+        (["red", "red", "", "", "", "red"], [0, 0, 1, 1, 1, 0]),
+        (["red", "red cat", "cat", "blue", "dog"], [0, 0, 1, 1, 3]),
+    ],
+    ids=["four documents", "one term", "a lone and an empty class"],
+)
+def test_tiny_data_gives_a_result(name, model, texts, labels):
+    options = {"population": 2} if name in RANDOMISED else {}
+    run = SearchRun(name, documents_of(texts, labels), brief(name, size=None, model=model, **options))
+    assert run.forecast(QUIET).evaluations > 0
+    selection = run.complete(QUIET)
+    assert len(selection.columns) >= 1
+    assert np.isfinite(selection.scores).all()
+
+
+@pytest.mark.parametrize("name", [name for name in SEARCHES if name != "best-subset"])
+def test_a_size_above_the_candidates_is_refused(name):
+    with pytest.raises(TextFSError, match=r"41 terms were asked for.*only 40"):
+        SearchRun(name, planted(), brief(name, size=41))
