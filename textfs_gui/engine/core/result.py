@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.settings import Metric, Scoring, Settings, SplitSettings
 
 if TYPE_CHECKING:
@@ -75,6 +76,7 @@ class Result:
     selection: Selection
     held_out: Evaluation | None
     parents: tuple[Result, ...] = ()
+    pins: Pins = field(default_factory=Pins)
 
     @property
     def independent(self) -> bool:

@@ -29,10 +29,12 @@ def fold_rankings(
     return in_parallel(ranking, range(fold_of.max() + 1))
 
 
-def _ladder(largest: int) -> list[int]:
-    """Round sizes, downwards from `largest`."""
+def ladder(documents: Documents, largest: int) -> list[int]:
+    """Round sizes, downwards from `largest` or the whole vocabulary, that leave room for the pins."""
+    smallest = int(np.count_nonzero(documents.df[documents.pinned]))
+    largest = max(smallest, min(largest, len(documents.vocabulary)))
     steps = (step * 10**power for power in range(len(str(largest))) for step in (1, 2, 3, 5))
-    return sorted({largest, *(size for size in steps if size < largest)}, reverse=True)
+    return sorted({largest, *(size for size in steps if smallest <= size < largest)}, reverse=True)
 
 
 class CutScores:
@@ -66,7 +68,7 @@ class CutScores:
 
     def suggest(self, settings: FilterSettings, progress: Progress) -> tuple[Point, tuple[Point, ...]]:
         """The smallest size within one standard error of the best, and the points tried, by size."""
-        sizes = _ladder(min(settings.max_size, len(self._documents.vocabulary)))
+        sizes = ladder(self._documents, settings.max_size)
         sign, tried = settings.metric.sign, list[Point]()
         for size in sizes:
             progress.report("Suggesting a size", len(tried), len(sizes))

@@ -20,22 +20,28 @@ _SIGNIFICANT_BITS = 36
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Columns of the term matrix, best first. Scores fall along it, unless classes take turns."""
+    """Columns of the term matrix, best first. The first `pinned` are pinned terms.
+
+    After those, scores fall along it, unless classes take turns.
+    """
 
     columns: Ints
     scores: Floats
+    pinned: int = 0
 
     def __len__(self) -> int:
         return len(self.columns)
 
     def cut(self, settings: FilterSettings) -> "Ranking":
-        """The part that the settings' size, percent or threshold keeps. It may be empty."""
-        kept: slice | Ints = slice(settings.size)
+        """The part that the settings' size, percent or threshold keeps. It may be empty, but loses no pin."""
+        kept: slice | Ints = slice(settings.size and max(settings.size, self.pinned))
         if settings.percent is not None:
-            kept = slice(max(1, math.floor(len(self) * settings.percent / 100 + 0.5)))
+            kept = slice(max(1, self.pinned, math.floor(len(self) * settings.percent / 100 + 0.5)))
         elif settings.threshold is not None:
-            kept = np.flatnonzero(_rounded(self.scores) >= _rounded(np.array(settings.threshold)))
-        return Ranking(self.columns[kept], self.scores[kept])
+            high = _rounded(self.scores) >= _rounded(np.array(settings.threshold))
+            high[: self.pinned] = True
+            kept = np.flatnonzero(high)
+        return Ranking(self.columns[kept], self.scores[kept], self.pinned)
 
 
 def _rounded(scores: Floats) -> Floats:
@@ -44,7 +50,7 @@ def _rounded(scores: Floats) -> Floats:
     return rounded
 
 
-def _best_first(scores: Floats) -> Ints:
+def best_first(scores: Floats) -> Ints:
     return np.argsort(-_rounded(scores), kind="stable")
 
 
@@ -72,15 +78,21 @@ def _in_turns(counts: ClassCounts, filter: Filter, overall: Ints) -> Ints:
     queues = []
     for _, places, _, scores in class_lists(counts, FORMULAS[filter].one_class):
         tie_order = np.argsort(places)
-        queues.append(places[tie_order][_best_first(scores[tie_order])])
+        queues.append(places[tie_order][best_first(scores[tie_order])])
     queues.append(overall)
     return _take_turns(np.concatenate(queues), np.cumsum([0, *map(len, queues)]), len(overall))
 
 
-def order_terms(counts: ClassCounts, scores: Floats, filter: Filter, combine: Combine) -> Ints:
-    """Places in `counts.columns`, best first, given the filter's scores. Tied terms keep their order."""
-    order = _best_first(scores)
-    return _in_turns(counts, filter, order) if combine is Combine.TURNS else order
+def order_terms(
+    counts: ClassCounts, scores: Floats, filter: Filter, combine: Combine, pinned: Ints
+) -> tuple[Ints, Ranking]:
+    """Places in `counts.columns`, pins and then the best first, and their Ranking. Ties keep their order."""
+    order = best_first(scores)
+    if combine is Combine.TURNS:
+        order = _in_turns(counts, filter, order)
+    first = np.isin(counts.columns, pinned)[order]
+    order = np.concatenate([order[first], order[~first]])
+    return order, Ranking(counts.columns[order], scores[order], int(first.sum()))
 
 
 def rank(
@@ -99,5 +111,4 @@ def rank(
     progress.check()
     scores = score_terms(counts, filter, combine)
     progress.check()
-    order = order_terms(counts, scores, filter, combine)
-    return Ranking(counts.columns[order], scores[order])
+    return order_terms(counts, scores, filter, combine, documents.pinned)[1]

@@ -43,7 +43,7 @@ def score_table(
         return score_terms(counts, each, combine)
 
     scores = dict(zip(Filter, in_parallel(score, Filter), strict=True))
-    order = order_terms(counts, scores[filter], filter, combine)
+    order, ranking = order_terms(counts, scores[filter], filter, combine, documents.pinned)
     progress.check()
     pointers = point(counts)
     table = describe(documents, counts, pointers, scores[filter])
@@ -52,4 +52,4 @@ def score_table(
             table = table.append_column(each.value, [values])
     progress.check()
     table = table.append_column("rare", [pointers.rare]).take(order)
-    return Ranking(counts.columns[order], scores[filter][order]), table
+    return ranking, table

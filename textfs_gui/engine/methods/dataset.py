@@ -1,11 +1,12 @@
 """A corpus, counted and split: what every method starts from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from textfs_gui.engine.core.arrays import Bools
 from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Origin
 from textfs_gui.engine.core.settings import SplitSettings
@@ -30,6 +31,14 @@ class Dataset:
     test: Documents | None
     origin: Origin
     notes: tuple[str, ...]
+    pins: Pins = field(default_factory=Pins)
+
+    def with_pins(self, pins: Pins) -> "Dataset":
+        """The same data and origin under other pins and bans, without counting again."""
+        training = self.training.with_pins(pins)
+        _ = training.vocabulary  # raises if no terms are left
+        test = self.test and replace(self.test, pinned=training.pinned, banned=training.banned)
+        return replace(self, training=training, test=test, pins=pins)
 
 
 def _too_small(corpus: Corpus, small: Bools) -> str:
@@ -63,6 +72,7 @@ def prepare(
     split_settings: SplitSettings,
     progress: Progress,
     earlier: Dataset | None = None,
+    pins: Pins | None = None,
 ) -> Dataset:
     """Count and split. `earlier`'s matrix is reused if only labels, DF limits or the split differ."""
     split, notes = _split(corpus, split_settings)
@@ -77,6 +87,5 @@ def prepare(
     training, test = everything, None
     if len(split.test):
         training, test = everything.take(split.train), everything.take(split.test)
-    _ = training.vocabulary  # raises if the limits leave no terms
     origin = Origin(corpus.name, corpus.fingerprint, recipe, split_settings)
-    return Dataset(corpus, matrix, split, training, test, origin, notes)
+    return Dataset(corpus, matrix, split, training, test, origin, notes).with_pins(pins or Pins())

@@ -19,6 +19,11 @@ def keep(ranking: Ranking, settings: FilterSettings) -> Ranking:
             f"{settings.size:,} terms were asked for, but the vocabulary has only {len(ranking):,}. "
             "Ask for fewer, or widen the DF limits."
         )
+    if settings.size is not None and settings.size < ranking.pinned:
+        raise TextFSError(
+            f"{ranking.pinned:,} terms are pinned, but the size asked for is {settings.size:,}. "
+            "Ask for more, or unpin some."
+        )
     kept = ranking.cut(settings)
     if not len(kept):
         raise TextFSError(

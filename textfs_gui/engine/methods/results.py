@@ -53,4 +53,6 @@ def make_result(
     if dataset.test is not None:
         evaluation = held_out(dataset.training, dataset.test, selection.columns, settings, progress)
     name = f"{METHODS[method_name].label} {len(terms):,}"
-    return Result(name, method_name, settings, dataset.origin, terms, selection, evaluation, parents)
+    return Result(
+        name, method_name, settings, dataset.origin, terms, selection, evaluation, parents, dataset.pins
+    )

@@ -1,6 +1,6 @@
 """Labelled rows of a term matrix: all that a method is given."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,15 +8,23 @@ from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.split import assign_folds
 from textfs_gui.engine.terms.integers import frequencies, stable_order
 from textfs_gui.engine.terms.matrix import Terms
 from textfs_gui.engine.terms.recipe import Recipe
 
 
+def _none() -> Ints:
+    return np.empty(0, np.int64)
+
+
 @dataclass(frozen=True, eq=False)
 class Documents:
-    """`counts` keeps every column of the matrix, so a column number means the same term in every part."""
+    """`counts` keeps every column of the matrix, so a column number means the same term in every part.
+
+    `pinned` and `banned` are columns, ascending. `rows` are the documents' places in the corpus.
+    """
 
     counts: csr_array
     labels: Ints
@@ -25,12 +33,27 @@ class Documents:
     terms: Terms
     recipe: Recipe
     seed: int
+    pinned: Ints = field(default_factory=_none)
+    banned: Ints = field(default_factory=_none)
+    rows: Ints = field(default_factory=_none)
+
+    def __post_init__(self) -> None:
+        if not len(self.rows):
+            object.__setattr__(self, "rows", np.arange(len(self)))
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def take(self, rows: Ints) -> "Documents":
-        return replace(self, counts=self.counts[rows], labels=self.labels[rows], groups=self.groups[rows])
+        parts = {name: getattr(self, name)[rows] for name in ("counts", "labels", "groups", "rows")}
+        return replace(self, **parts)
+
+    def with_pins(self, pins: Pins) -> "Documents":
+        """These documents under other pins and bans. Terms that the matrix lacks have no effect."""
+        pinned, banned = (
+            np.setdiff1d(self.terms.locate(terms), [-1]) for terms in (pins.pinned, pins.banned)
+        )
+        return replace(self, pinned=pinned, banned=banned)
 
     def folds(self, count: int) -> Ints:
         """Each document's fold. Every method gets the same folds, so their scores compare."""
@@ -42,8 +65,13 @@ class Documents:
         return frequencies([self.counts.indices], self.counts.shape[1])
 
     def within(self, min_df: int, max_df: float) -> Ints:
-        """The columns within DF limits, in the order that breaks ties: higher DF, then spelling."""
-        columns = np.flatnonzero((self.df >= max(min_df, 1)) & (self.df <= max_df * len(self) + 1e-9))
+        """The columns within DF limits, in the order that breaks ties: higher DF, then spelling.
+
+        A pinned term is among them if it occurs at all, and a banned one never is.
+        """
+        kept = (self.df >= max(min_df, 1)) & (self.df <= max_df * len(self) + 1e-9)
+        kept[self.pinned], kept[self.banned] = self.df[self.pinned] > 0, False
+        columns = np.flatnonzero(kept)
         return columns.take(stable_order(len(self) - self.df.take(columns)))
 
     @cached_property
@@ -54,6 +82,10 @@ class Documents:
             return columns
         if not self.df.any():
             raise TextFSError("The training texts hold no terms. Check the text column and the recipe.")
+        if len(self.banned) and len(
+            replace(self, banned=_none()).within(self.recipe.min_df, self.recipe.max_df)
+        ):
+            raise TextFSError("Every term within the DF limits is banned. Lift a ban, or widen the limits.")
         raise TextFSError(
             f"No terms are left: none occurs in at least {self.recipe.min_df:,} and at most "
             f"{self.recipe.max_df:.0%} of the {len(self):,} training documents. Widen the DF limits."

@@ -1,5 +1,6 @@
 """Terms, and how often each occurs in each document."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.pins import Term
 
 
 def kinds_of(family: str, orders: Ints) -> pa.Array:
@@ -48,6 +50,14 @@ class Terms:
         places = pc.index_in(_identities(table), _identities(self.table(likely))).fill_null(-1)
         columns: Ints = np.append(likely, -1).astype(np.int32)[places.to_numpy()]
         return columns
+
+    def locate(self, terms: Sequence[Term]) -> Ints:
+        """As `find`, for terms that are not in a table."""
+        if not terms:
+            return np.empty(0, np.int32)
+        return self.find(
+            pa.table({"kind": [term.kind for term in terms], "key": [term.key for term in terms]})
+        )
 
     def of_kind(self, kind: str) -> Ints:
         """The columns of one kind, such as "word-2"."""

@@ -1,0 +1,117 @@
+"""Validate: a whole method is repeated on parts of the documents, and scored on those that it did not see."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.metrics import score_predictions, scorer_for
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.settings import Metric, Scoring
+from textfs_gui.engine.evaluation.judge import JUDGE, predict
+from textfs_gui.engine.evaluation.settings import Resampling, ValidationSettings
+from textfs_gui.engine.terms.documents import Documents
+
+STAGE = "Validating"
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A method's columns, and its own predictor if it has one: documents → log-probabilities of all classes."""
+
+    columns: Ints
+    predict: Callable[[Documents], Floats] | None = None
+
+
+Repeatable: TypeAlias = Callable[[Documents, Progress], Fitted]
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """A score and a size for each round done, of `rounds`.
+
+    `stability` has a row for each term ever chosen, the most often first: kind, key, term, chosen, share.
+    """
+
+    metric: Metric
+    resampling: Resampling
+    rounds: int
+    scores: tuple[float, ...]
+    sizes: tuple[int, ...]
+    stability: pa.Table
+
+    @property
+    def mean(self) -> float:
+        return float(np.mean(self.scores))
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation over rounds."""
+        return float(np.std(self.scores))
+
+
+def _bootstrap_samples(documents: Documents, count: int) -> Iterator[tuple[Ints, Ints]]:
+    """Each class's texts are drawn with replacement, and bring their repeats along."""
+    _, first, text_of = np.unique(documents.groups, return_index=True, return_inverse=True)
+    texts = np.argsort(first)
+    classes = [texts[documents.labels[first[texts]] == label] for label in range(len(documents.classes))]
+    random = np.random.default_rng(documents.seed)
+    while count:
+        drawn = np.concatenate([random.choice(members, len(members)) for members in classes])
+        copies = np.bincount(drawn, minlength=len(first))[text_of]
+        if not copies.all():
+            count -= 1
+            yield np.repeat(np.arange(len(documents)), copies), np.flatnonzero(copies == 0)
+
+
+def resample(documents: Documents, settings: ValidationSettings) -> list[tuple[Ints, Ints]]:
+    """For each round, the rows that the method sees and the rows that score it."""
+    fold_of = documents.folds(settings.rounds)  # refuses too few texts, for bootstrap samples too
+    if settings.resampling is Resampling.BOOTSTRAP:
+        return list(_bootstrap_samples(documents, settings.rounds))
+    return [(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in np.unique(fold_of)]
+
+
+def _stability(documents: Documents, lists: list[Ints]) -> pa.Table:
+    """Terms chosen equally often are in order of their mean place in the lists."""
+    columns, term_of, chosen = np.unique(np.concatenate(lists), return_inverse=True, return_counts=True)
+    places = np.bincount(term_of, np.concatenate([np.arange(len(each)) for each in lists]))
+    order = np.lexsort((places, -chosen))
+    table = documents.terms.table(columns[order]).append_column("chosen", [chosen[order]])
+    return table.append_column("share", [chosen[order] / len(lists)])
+
+
+def validate(
+    documents: Documents,
+    method: Repeatable,
+    scoring: Scoring,
+    settings: ValidationSettings,
+    progress: Progress,
+) -> Validation:
+    """Reports carry the Validation so far as `partial`, once a round is done."""
+    scorer = scorer_for(scoring, documents.classes, documents.labels)
+    rounds, start = resample(documents, settings), time.perf_counter()
+    scores, lists = list[float](), list[Ints]()
+    progress.report(STAGE, 0, len(rounds))
+    for done, (seen, unseen) in enumerate(rounds, 1):
+        training, test = documents.take(seen), documents.take(unseen)
+        try:
+            fitted = method(training, progress.quiet())
+        except TextFSError as error:
+            raise TextFSError(f"On the {len(seen):,} documents of round {done}: {error}") from None
+        if fitted.predict is None:
+            predictions = predict(JUDGE, training, test, fitted.columns, progress)
+        else:
+            predictions = fitted.predict(test)
+        scores.append(score_predictions(scorer, test.labels, predictions))
+        lists.append(fitted.columns)
+        sizes, stability = tuple(map(len, lists)), _stability(documents, lists)
+        so_far = Validation(scoring.metric, settings.resampling, len(rounds), tuple(scores), sizes, stability)
+        left = (time.perf_counter() - start) * (len(rounds) - done) / done
+        progress.report(STAGE, done, len(rounds), seconds_left=left, partial=so_far)
+    return so_far
