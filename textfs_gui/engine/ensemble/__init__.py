@@ -1,0 +1,1 @@
+"""Base models, their stack, pruning it, and predicting with what is kept."""
