@@ -6,13 +6,17 @@ from clicking import MARKERS, User
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QDialog
 
+from textfs_gui.ui import preferences
 from textfs_gui.ui.jobs import Job
 from textfs_gui.ui.window import MainWindow
 
 
 @pytest.fixture(autouse=True)
 def private_preferences(tmp_path):
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "preferences"))
+    # The native format is where Qt's own file dialog keeps its history.
+    for kind in (QSettings.Format.IniFormat, QSettings.Format.NativeFormat):
+        QSettings.setPath(kind, QSettings.Scope.UserScope, str(tmp_path / "preferences"))
+    preferences.remember_folder(tmp_path)
 
 
 @pytest.fixture(autouse=True)

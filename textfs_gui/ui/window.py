@@ -4,7 +4,7 @@ import sys
 import traceback
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QDockWidget, QLabel, QMainWindow, QTabWidget, QWidget
 
@@ -21,6 +21,7 @@ from textfs_gui.ui.widgets.run_bar import RunBar
 from textfs_gui.ui.wording import counted, literal, shortened
 
 _RECENT_ON_WELCOME = 4
+_BUILD_GAP_MS = 250
 _FIRST_SIZE = QSize(1440, 860)
 
 
@@ -145,8 +146,10 @@ class MainWindow(QMainWindow):
     def _refresh(self) -> None:
         dataset = self.session.dataset
         self.setWindowTitle(f"{dataset.corpus.name} – TextFS" if dataset else "TextFS")
-        for page in self.pages.values():
+        for place, page in enumerate(self.pages.values()):
             page.refresh()
+            # One by one while the user looks at the first, so that going to another is instant.
+            QTimer.singleShot(place * _BUILD_GAP_MS, page, page.build)
 
     def report_crash(self, error: BaseException) -> None:
         if sys.stderr is not None:

@@ -18,6 +18,7 @@ from textfs_gui.ui.wording import short_number, tooltip
 Ticks = list[tuple[float, str]]
 
 _TURN_MS = 4
+_FIRST_TURN_MS = 40
 
 
 def log_ticks(low: float, high: float, most: int = 6) -> Ticks:
@@ -95,7 +96,8 @@ class Chart(QFrame):
         """Draw afresh, soon or when next shown. Many calls in a row cost one drawing."""
         self.stale = True
         if not self._timer.isActive():
-            self._timer.start()
+            # Building a plot waits until the rest of a new page has been painted.
+            self._timer.start(_TURN_MS if self.plot is not None else _FIRST_TURN_MS)
 
     def _redraw(self) -> None:
         if not self.isVisible():

@@ -26,7 +26,7 @@ class EmptyState(QWidget):
 
 
 class Page(QStackedWidget):
-    """The body is built when it is first both `ready` and in view, by which time its imports are done."""
+    """The body is built only once it is `ready`, by which time its imports are done."""
 
     def __init__(self, empty: EmptyState, ready: Callable[[], bool], build: Callable[[], QWidget]) -> None:
         super().__init__()
@@ -35,10 +35,15 @@ class Page(QStackedWidget):
         self._ready, self._build = ready, build
         self.addWidget(empty)
 
-    def refresh(self) -> None:
-        if self.body is None and self._ready() and self.isVisible():
+    def build(self) -> None:
+        if self.body is None and self._ready():
             self.body = self._build()
             self.addWidget(self.body)
+            self.body.ensurePolished()
+
+    def refresh(self) -> None:
+        if self.isVisible():
+            self.build()
         self.setCurrentWidget(self.body if self.body is not None and self._ready() else self.empty)
 
     def showEvent(self, event: QShowEvent) -> None:
