@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
     from textfs_gui.engine.core.arrays import Floats, Ints
 
+REFIT = "refit"
+
 
 @dataclass(frozen=True)
 class Point:
@@ -43,6 +45,17 @@ class Selection:
 
 
 @dataclass(frozen=True)
+class ClassScore:
+    """How well one class is recognised, and how many of the documents scored are in it. 0/0 counts as 0."""
+
+    name: str
+    precision: float
+    recall: float
+    f1: float
+    documents: int
+
+
+@dataclass(frozen=True)
 class Evaluation:
     """A score on documents that the method never saw, with its 95% interval."""
 
@@ -52,6 +65,7 @@ class Evaluation:
     high: float
     largest_class_score: float
     documents: int
+    classes: tuple[ClassScore, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -79,8 +93,20 @@ class Result:
     pins: Pins = field(default_factory=Pins)
 
     @property
+    def before_refit(self) -> Result:
+        """Of a refit, the result whose method it repeats: that one has the method's score. Else itself."""
+        return self.parents[0] if self.method == REFIT else self
+
+    @property
+    def missing(self) -> list[str]:
+        """The names of the terms that no training document holds."""
+        return list(self.terms["term"].filter(self.terms["df"].to_numpy() == 0).to_pylist())
+
+    @property
     def independent(self) -> bool:
         """False if a result that it was made from may have seen its held-out documents."""
+        if self.method == REFIT:
+            return self.before_refit.independent
         mine = (self.origin.fingerprint, self.origin.split)
         return all(
             parent.independent and (parent.origin.fingerprint, parent.origin.split) == mine

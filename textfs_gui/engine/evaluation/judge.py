@@ -13,7 +13,7 @@ from textfs_gui.engine.core.metrics import (
     scorer_for,
 )
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.core.result import Evaluation
+from textfs_gui.engine.core.result import ClassScore, Evaluation
 from textfs_gui.engine.core.settings import Model, Scoring
 from textfs_gui.engine.evaluation.learners import class_shares, fit_and_predict, learner_for
 from textfs_gui.engine.terms.documents import Documents
@@ -45,10 +45,8 @@ def predict(model: Model, training: Documents, test: Documents, columns: Ints, p
     )
 
 
-def interval(
-    scorer: Scorer, labels: Ints, log_probabilities: Floats, groups: Ints | None = None
-) -> tuple[float, float]:
-    """The 95% bootstrap interval of the score. Repeats of a text (`groups`) are drawn together."""
+def resampled_scores(scorer: Scorer, labels: Ints, log_probabilities: Floats, groups: Ints | None) -> Floats:
+    """The score of each bootstrap sample. The same documents always get the same samples, so scores pair."""
     class_count = log_probabilities.shape[1]
     guesses = log_probabilities.argmax(axis=1)
     losses = np.minimum(-log_probabilities[np.arange(len(labels)), labels], MAX_LOSS)
@@ -68,21 +66,47 @@ def interval(
             scores.append((text_losses * drawn).sum() / actual.sum())
         else:
             scores.append(score_counts(scorer, hits, predicted, actual))
-    low, high = np.percentile(scores, [2.5, 97.5])
+    return np.array(scores)
+
+
+def interval(
+    scorer: Scorer, labels: Ints, log_probabilities: Floats, groups: Ints | None = None
+) -> tuple[float, float]:
+    """The 95% bootstrap interval of the score. Repeats of a text (`groups`) are drawn together."""
+    low, high = np.percentile(resampled_scores(scorer, labels, log_probabilities, groups), [2.5, 97.5])
     return float(low), float(high)
+
+
+def class_scores(classes: tuple[str, ...], labels: Ints, guesses: Ints) -> tuple[ClassScore, ...]:
+    """For each class that these documents have, or are taken for."""
+    tallies = (
+        np.bincount(part, minlength=len(classes)) for part in (labels[guesses == labels], guesses, labels)
+    )
+    return tuple(
+        ClassScore(
+            name, hits / max(predicted, 1), hits / max(actual, 1), 2 * hits / (predicted + actual), actual
+        )
+        for name, hits, predicted, actual in zip(classes, *(each.tolist() for each in tallies), strict=True)
+        if predicted + actual
+    )
 
 
 def held_out(
     training: Documents, test: Documents, columns: Ints, scoring: Scoring, progress: Progress
 ) -> Evaluation:
     progress.report("Scoring on held-out documents")
+    return evaluate(training, test, predict(JUDGE, training, test, columns, progress), scoring)
+
+
+def evaluate(training: Documents, test: Documents, predictions: Floats, scoring: Scoring) -> Evaluation:
+    """Of any model's log-probabilities, test documents × classes."""
     scorer = scorer_for(scoring, training.classes, training.labels)
-    predictions = predict(JUDGE, training, test, columns, progress)
     score = score_predictions(scorer, test.labels, predictions)
     low, high = interval(scorer, test.labels, predictions, test.groups)
     ignorant = np.broadcast_to(class_shares(training.labels, len(training.classes)), predictions.shape)
     baseline = score_predictions(scorer, test.labels, ignorant)
-    return Evaluation(scoring.metric, score, min(low, score), max(high, score), baseline, len(test))
+    classes = class_scores(training.classes, test.labels, predictions.argmax(axis=1))
+    return Evaluation(scoring.metric, score, min(low, score), max(high, score), baseline, len(test), classes)
 
 
 def all_terms(training: Documents, test: Documents, scoring: Scoring, progress: Progress) -> Evaluation:

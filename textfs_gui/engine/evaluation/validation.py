@@ -22,7 +22,7 @@ STAGE = "Validating"
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A method's columns, and its own predictor if it has one: documents → log-probabilities of all classes."""
+    """A method's columns, and any predictor of its own: documents → log-probabilities of all classes."""
 
     columns: Ints
     predict: Callable[[Documents], Floats] | None = None

@@ -1,11 +1,9 @@
 """From a method's selection to what the user keeps."""
 
-import unicodedata
-
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.arrays import Bools, Floats, Ints
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Result, Selection
 from textfs_gui.engine.core.settings import Scoring
@@ -14,8 +12,9 @@ from textfs_gui.engine.filters.counts import count_classes
 from textfs_gui.engine.filters.scores import point
 from textfs_gui.engine.filters.table import describe
 from textfs_gui.engine.methods.dataset import Dataset
-from textfs_gui.engine.methods.table import METHODS
+from textfs_gui.engine.methods.table import KINDS
 from textfs_gui.engine.terms.documents import Documents
+from textfs_gui.engine.terms.naming import terms_named
 
 
 def terms_table(documents: Documents, columns: Ints, scores: Floats) -> pa.Table:
@@ -24,19 +23,27 @@ def terms_table(documents: Documents, columns: Ints, scores: Floats) -> pa.Table
     return describe(documents, counts, point(counts), scores)
 
 
-def columns_named(documents: Documents, names: list[str]) -> tuple[Ints, int]:
-    """The vocabulary's columns that are shown under these names, and how many names match none.
+def columns_of(documents: Documents, terms: pa.Table) -> tuple[Ints, Bools]:
+    """The columns of those of a table's terms that these documents hold, and which rows those are."""
+    columns = documents.terms.find(terms)
+    present = (columns >= 0) & (documents.df[columns] > 0)
+    return columns[present], present
 
-    A name that is not there as typed is looked for as the recipe would spell it.
-    """
-    shown = documents.terms.names.take(documents.vocabulary)
-    typed = pa.array(names, shown.type)
-    spelled = pa.array([unicodedata.normalize("NFC", name.strip()) for name in names], shown.type)
-    if documents.recipe.lowercase:
-        spelled = pc.utf8_lower(spelled)
-    wanted = pc.if_else(pc.is_in(typed, shown), typed, spelled)
-    found = pc.is_in(shown, wanted).to_numpy(zero_copy_only=False)
-    return documents.vocabulary[found], pc.is_in(wanted, shown).false_count
+
+def columns_named(documents: Documents, names: list[str]) -> tuple[Ints, int]:
+    """The vocabulary's columns that go by these names, and how many names match none."""
+    columns = documents.terms.find(terms_named(documents, names, Progress()))
+    vocabulary = documents.vocabulary
+    return vocabulary[np.isin(vocabulary, columns)], int(np.count_nonzero(~np.isin(columns, vocabulary)))
+
+
+def scoring_of(settings: Scoring) -> Scoring:
+    """Only what every method shares."""
+    return Scoring(**{name: getattr(settings, name) for name in Scoring.model_fields})
+
+
+def default_name(method_name: str, size: int) -> str:
+    return f"{KINDS[method_name].label} {size:,}"
 
 
 def make_result(
@@ -52,7 +59,7 @@ def make_result(
     evaluation = None
     if dataset.test is not None:
         evaluation = held_out(dataset.training, dataset.test, selection.columns, settings, progress)
-    name = f"{METHODS[method_name].label} {len(terms):,}"
+    name = default_name(method_name, len(terms))
     return Result(
         name, method_name, settings, dataset.origin, terms, selection, evaluation, parents, dataset.pins
     )

@@ -5,8 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from textfs_gui.engine.core.result import REFIT
 from textfs_gui.engine.core.settings import Scoring
 from textfs_gui.engine.filters.settings import Filter, FilterSettings
+from textfs_gui.engine.methods.settings import VoteSettings
 from textfs_gui.engine.search import settings as searches
 
 if TYPE_CHECKING:
@@ -85,6 +87,22 @@ SEARCHES = {
 }
 
 METHODS = FILTERS | SEARCHES
+
+LIST, UNION, INTERSECTION, VOTE = "list", "union", "intersection", "vote"
+
+COMBINATIONS = {
+    UNION: Method("Union", "The terms that any of the results holds.", Scoring),
+    INTERSECTION: Method("Intersection", "The terms that all the results hold.", Scoring),
+    VOTE: Method("Vote", "The terms that enough of the results hold.", VoteSettings),
+}
+
+# Every value of `Result.method`.
+KINDS = {
+    **METHODS,
+    **COMBINATIONS,
+    LIST: Method("Word list", "Terms that were given, not chosen.", Scoring),
+    REFIT: Method("Refit", "Another result's method, repeated on all documents.", Scoring),
+}
 
 
 def run_method(

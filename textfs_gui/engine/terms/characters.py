@@ -15,6 +15,8 @@ from textfs_gui.engine.terms.streams import Occurrences, Stream, cut_into_blocks
 from textfs_gui.engine.terms.strings import joined, number_spans, unpack
 from textfs_gui.engine.terms.tokenising import scan_tokens
 
+SHOWN_SPACE = "␣"
+
 
 @kernel
 def _runs(data: Ints, offsets: Ints, shortest: int, longest: int) -> tuple[Ints, Ints, Ints]:
@@ -51,7 +53,7 @@ def character_terms(blocks: list[pa.Array], recipe: Recipe, progress: Progress) 
     padded = cut_into_blocks(joined(" ", pieces.spellings, " "), largest=1 << 18)
     runs = gather(share_out(cut, padded, progress, "Finding runs of characters"))
     keys = runs.spellings
-    names = joined("chars:", pc.replace_substring(keys, " ", "␣"))
+    names = joined("chars:", pc.replace_substring(keys, " ", SHOWN_SPACE))
     return expanded(
         pieces.blocks, runs.whole(), Terms(kinds_of("chars", pc.utf8_length(keys).to_numpy()), keys, names)
     )

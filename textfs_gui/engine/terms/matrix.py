@@ -18,9 +18,21 @@ def kinds_of(family: str, orders: Ints) -> pa.Array:
     return pa.DictionaryArray.from_arrays((orders - 1).astype(np.int8, copy=False), names, safe=False)
 
 
-def _identities(table: pa.Table) -> pa.Array:
+def identities(table: pa.Table) -> pa.Array:
     kinds, keys = (table[name].cast(pa.large_string()).combine_chunks() for name in ("kind", "key"))
     return pc.binary_join_element_wise(kinds, keys, pa.scalar(":", pa.large_string()))
+
+
+def term_columns(table: pa.Table) -> pa.Table:
+    """Only kind, key and term, and of the same types whatever table they come from."""
+    schema = pa.schema({"kind": pa.string(), "key": pa.large_string(), "term": pa.large_string()})
+    return table.select(schema.names).cast(schema)
+
+
+def distinct(table: pa.Table) -> pa.Table:
+    """The first row of each term, in order."""
+    numbers = pc.dictionary_encode(identities(table)).indices.to_numpy()
+    return table.take(np.unique(numbers, return_index=True)[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +59,7 @@ class Terms:
         """The column of each of a table's terms (by kind and key), or -1 where there is none."""
         wanted = table["key"].cast(self.keys.type).combine_chunks()
         likely = np.flatnonzero(pc.is_in(self.keys, wanted).to_numpy(zero_copy_only=False))
-        places = pc.index_in(_identities(table), _identities(self.table(likely))).fill_null(-1)
+        places = pc.index_in(identities(table), identities(self.table(likely))).fill_null(-1)
         columns: Ints = np.append(likely, -1).astype(np.int32)[places.to_numpy()]
         return columns
 

@@ -20,6 +20,7 @@ from textfs_gui.engine.terms.streams import Occurrences, Stream, gather
 from textfs_gui.engine.terms.strings import joined, number, offsets_from, spell, strings
 from textfs_gui.engine.terms.words import are_stop_words
 
+SHOWN_LINK = " → "
 _NOT_NEEDED = (
     "tagger",
     "morphologizer",
@@ -121,5 +122,5 @@ def syntax_terms(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> 
     found = gather(pieces)
     keys = found.spellings
     kinds = kinds_of("syntax", pc.count_substring(keys, " ").to_numpy() + 1)
-    terms = Terms(kinds, keys, joined("syntax:", pc.replace_substring(keys, " ", " → ")))
+    terms = Terms(kinds, keys, joined("syntax:", pc.replace_substring(keys, " ", SHOWN_LINK)))
     return Occurrences(terms, lambda block: [found.blocks[block]])

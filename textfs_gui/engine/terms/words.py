@@ -15,7 +15,7 @@ from textfs_gui.engine.terms.streams import Occurrences, Tokens
 from textfs_gui.engine.terms.strings import joined, number_in_order, strings
 from textfs_gui.engine.terms.tokenising import find_words
 
-_STEM_MARK = "~"
+STEM_MARK = "~"
 
 
 def are_stop_words(words: pa.Array, recipe: Recipe, progress: Progress) -> Bools:
@@ -47,5 +47,5 @@ def word_terms(words: Tokens, recipe: Recipe, progress: Progress) -> Occurrences
     uses = frequencies([block.ids for block in words.blocks], len(words.spellings))
     by_stem_then_use = stable_order(stem_of.astype(np.int64) << 40 | (uses.max(initial=0) - uses))
     commonest = by_stem_then_use[np.diff(stem_of[by_stem_then_use], prepend=-1) > 0]
-    names = joined(words.spellings.take(commonest), _STEM_MARK)
+    names = joined(words.spellings.take(commonest), STEM_MARK)
     return word_ngrams(words.renumbered(stem_of, stems), names, "stem", recipe.ngrams, progress)
