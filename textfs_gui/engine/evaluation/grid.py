@@ -1,19 +1,20 @@
 """A cross-validated grid search over lower and upper DF limits, for any learner."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.arrays import Bools, Floats, Ints
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.kernels import in_parallel
 from textfs_gui.engine.core.metrics import score_predictions, scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Metric, Scoring, Weighting
 from textfs_gui.engine.evaluation.learners import Learner, fit_and_predict
+from textfs_gui.engine.evaluation.weighting import Weigher, idf_of
 from textfs_gui.engine.terms.documents import Documents
 
 STAGE = "Tuning DF limits"
@@ -40,50 +41,108 @@ class Grid:
     cells: tuple[Cell, ...] = ()
 
     @property
-    def best(self) -> Cell:
-        """Among equal scores the smaller vocabulary wins, and among those the wider limits."""
+    def ranking(self) -> list[Cell]:
+        """Best first. Among equal scores the smaller vocabulary wins, and among those the wider limits."""
         sign = self.metric.sign
-        return min(
+        return sorted(
             self.cells,
             key=lambda cell: (-round(sign * cell.score, 12), cell.terms, cell.min_df, -cell.max_df),
         )
 
+    @property
+    def best(self) -> Cell:
+        return self.ranking[0]
 
-def weigh(values: csr_array, unseen: csr_array, weighting: Weighting) -> tuple[csr_array, csr_array]:
-    """Turn two matrices of counts into what a model sees. IDF comes from the first alone."""
-    values, unseen = (
-        csr_array(
-            (
-                np.ones(part.nnz) if weighting is Weighting.PRESENCE else part.data.astype(float),
-                part.indices,
-                part.indptr,
-            ),
-            shape=part.shape,
+
+class Ranked:
+    """Some documents' terms in order of falling DF, so that any limits keep a range of them, and the pinned."""
+
+    def __init__(self, documents: Documents, lowest_df: int) -> None:
+        self.columns = documents.within(lowest_df, 1.0)
+        self.df, self.labels = documents.df[self.columns], documents.labels
+        self.pinned = np.isin(self.columns, documents.pinned)
+
+    def span(self, min_df: int, max_df: float) -> range:
+        """The places within the limits. All empty ranges are equal."""
+        too_common = self.df > max_df * len(self.labels) + 1e-9
+        return range(np.count_nonzero(too_common), np.count_nonzero(self.df >= min_df))
+
+    def kept(self, span: range) -> Ints:
+        kept = self.pinned.copy()
+        kept[span.start : span.stop] = True
+        return np.flatnonzero(kept)
+
+
+class Fold(Ranked):
+    """Documents to fit on, and the `own` ones that they are to predict, over the former's terms."""
+
+    def __init__(self, documents: Documents, own: Bools, lowest_df: int) -> None:
+        training = documents.take(np.flatnonzero(~own))
+        super().__init__(training, lowest_df)
+        self.own = np.flatnonzero(own)
+        self.counts = training.counts[:, self.columns]
+        self.unseen, self.unseen_labels = documents.counts[self.own][:, self.columns], documents.labels[own]
+        # Sums follow the order of a row's entries, which could otherwise depend on held-out texts.
+        self.counts.sort_indices()
+        self.unseen.sort_indices()
+
+    def weigher(self, places: Ints, weighting: Weighting) -> Weigher:
+        return Weigher(weighting, places, idf_of(self.df[places], len(self.labels)))
+
+
+Limits: TypeAlias = tuple[int, float]
+Fit: TypeAlias = tuple[Fold, range]
+
+
+class GridPlan:
+    """The fits that a grid needs. Limits that keep the same terms in a fold share one.
+
+    `sizes` has the limits that leave any term, smallest vocabularies first, and how many they leave.
+    """
+
+    def __init__(
+        self,
+        documents: Documents,
+        min_dfs: Sequence[int],
+        max_dfs: Sequence[float],
+        scoring: Scoring,
+        progress: Progress,
+    ) -> None:
+        self.empty = grid = Grid(scoring.metric, tuple(sorted(set(min_dfs))), tuple(sorted(set(max_dfs))))
+        self._scorer = scorer_for(scoring, documents.classes, documents.labels)
+        fold_of, whole = documents.folds(scoring.folds), Ranked(documents, grid.min_dfs[0])
+        pairs = [(low, high) for low in reversed(grid.min_dfs) for high in grid.max_dfs]
+        self.sizes = {pair: size for pair in pairs if (size := len(whole.kept(whole.span(*pair))))}
+        if not self.sizes:
+            raise TextFSError(
+                "None of the DF limits to try leaves any term. Widen them, or check the recipe."
+            )
+
+        def make_fold(number: int) -> Fold:
+            progress.check()
+            return Fold(documents, fold_of == number, grid.min_dfs[0])
+
+        self.folds = in_parallel(make_fold, range(fold_of.max() + 1))
+        self._needs = {pair: [(fold, fold.span(*pair)) for fold in self.folds] for pair in self.sizes}
+
+    def fits(self, limits: Iterable[Limits]) -> list[Fit]:
+        return list(dict.fromkeys(fit for pair in limits for fit in self._needs[pair]))
+
+    def score(self, fold: Fold, log_probabilities: Floats) -> float:
+        return score_predictions(self._scorer, fold.unseen_labels, log_probabilities)
+
+    def grid(self, scores: Mapping[Fit, float]) -> Grid:
+        """With a cell for each pair of limits whose fits all have a score."""
+        done = {
+            pair: [scores[fit] for fit in needed]
+            for pair, needed in self._needs.items()
+            if all(fit in scores for fit in needed)
+        }
+        cells = (
+            Cell(*pair, self.sizes[pair], float(np.mean(each)), float(np.std(each)))
+            for pair, each in done.items()
         )
-        for part in (values, unseen)
-    )
-    if weighting is not Weighting.TFIDF or not values.shape[1]:
-        return values, unseen
-    from sklearn.feature_extraction.text import TfidfTransformer
-
-    tfidf = TfidfTransformer().fit(values)
-    return csr_array(tfidf.transform(values, copy=False)), csr_array(tfidf.transform(unseen, copy=False))
-
-
-class _Fold:
-    """One fold and the others. Terms are in order of the others' DF, so any limits keep a range of them."""
-
-    def __init__(self, documents: Documents, own: Ints, others: Ints, lowest_df: int) -> None:
-        training = documents.take(others)
-        columns = training.within(lowest_df, 1.0)
-        self.df = training.df[columns]
-        self.values, self.labels = training.counts[:, columns], training.labels
-        self.unseen, self.unseen_labels = documents.counts[own][:, columns], documents.labels[own]
-
-
-def _span(df: Ints, documents: int, min_df: int, max_df: float) -> range:
-    """Which of these falling DFs are within the limits. All empty ranges are equal."""
-    return range(np.count_nonzero(df > max_df * documents + 1e-9), np.count_nonzero(df >= min_df))
+        return replace(self.empty, cells=tuple(cells))
 
 
 def search_limits(
@@ -97,53 +156,22 @@ def search_limits(
 ) -> Grid:
     """Score every pair of limits, whatever the recipe's own. Reports carry the Grid so far as `partial`.
 
-    DF and IDF come from each fold's training part. Limits that keep the same terms there share one fit.
+    DF and IDF come from each fold's training part.
     """
-    grid = Grid(scoring.metric, tuple(sorted(set(min_dfs))), tuple(sorted(set(max_dfs))))
-    scorer = scorer_for(scoring, documents.classes, documents.labels)
-    fold_of = documents.folds(scoring.folds)
-    progress.report(STAGE, partial=grid)
-    df = documents.df[documents.within(grid.min_dfs[0], 1.0)]
-    # The smallest vocabularies come first, so the heat map starts to fill at once.
-    pairs = [(low, high) for low in reversed(grid.min_dfs) for high in grid.max_dfs]
-    sizes = {pair: size for pair in pairs if (size := len(_span(df, len(documents), *pair)))}
-    if not sizes:
-        raise TextFSError("None of the DF limits to try leaves any term. Widen them, or check the recipe.")
-    # Sums follow the order of a row's entries, which could otherwise depend on held-out texts.
-    ordered = replace(documents, counts=documents.counts.sorted_indices())
+    plan = GridPlan(documents, min_dfs, max_dfs, scoring, progress)
+    progress.report(STAGE, partial=plan.empty)
+    fits, scores, caller = plan.fits(plan.sizes), dict[Fit, float](), threading.current_thread()
 
-    def make_fold(number: int) -> _Fold:
-        progress.check()
-        return _Fold(
-            ordered, np.flatnonzero(fold_of == number), np.flatnonzero(fold_of != number), grid.min_dfs[0]
-        )
-
-    folds = in_parallel(make_fold, range(fold_of.max() + 1))
-    needs = {pair: [(fold, _span(fold.df, len(fold.labels), *pair)) for fold in folds] for pair in sizes}
-    fits = dict.fromkeys(fit for needed in needs.values() for fit in needed)
-    scores: dict[tuple[_Fold, range], float] = {}
-    caller = threading.current_thread()
-
-    def so_far() -> Grid:
-        done = {
-            pair: [scores[fit] for fit in needed]
-            for pair, needed in needs.items()
-            if all(fit in scores for fit in needed)
-        }
-        cells = (
-            Cell(*pair, sizes[pair], float(np.mean(each)), float(np.std(each))) for pair, each in done.items()
-        )
-        return replace(grid, cells=tuple(cells))
-
-    def score(fit: tuple[_Fold, range]) -> None:
+    def score(fit: Fit) -> None:
         fold, span = fit
-        kept = slice(span.start, span.stop)
-        values, unseen = weigh(fold.values[:, kept], fold.unseen[:, kept], weighting)
-        predictions = fit_and_predict(learner, values, fold.labels, unseen, len(documents.classes), progress)
-        scores[fit] = score_predictions(scorer, fold.unseen_labels, predictions)
+        weigh = fold.weigher(fold.kept(span), weighting)
+        predictions = fit_and_predict(
+            learner, weigh(fold.counts), fold.labels, weigh(fold.unseen), len(documents.classes), progress
+        )
+        scores[fit] = plan.score(fold, predictions)
         if threading.current_thread() is caller:
-            progress.report(STAGE, len(scores), len(fits), partial=so_far())
+            progress.report(STAGE, len(scores), len(fits), partial=plan.grid(scores))
 
     in_parallel(score, fits)
-    progress.report(STAGE, len(fits), len(fits), partial=so_far())
-    return so_far()
+    progress.report(STAGE, len(fits), len(fits), partial=plan.grid(scores))
+    return plan.grid(scores)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,6 +19,7 @@ from textfs_gui.engine.core.settings import Model
 
 # An unfitted scikit-learn classifier. It is cloned for each fit.
 Learner: TypeAlias = Any
+Outcome = TypeVar("Outcome")
 
 # L-BFGS holds the GIL for a time that grows with the coefficients, and keeps some 25 copies of them.
 # Past this many, Newton-CG finds the same optimum without either fault.
@@ -79,16 +80,16 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
-_BLAS = _SingleThreadedBlas()
+single_threaded_blas = _SingleThreadedBlas().held
 
 
 def class_shares(labels: Ints, class_count: int, weights: Floats | None = None) -> Floats:
     """The log-probabilities of a model that knows no term: it always guesses the largest class."""
     sizes = np.bincount(labels, weights, class_count)
-    return _clipped_log(sizes / sizes.sum())
+    return clipped_log(sizes / sizes.sum())
 
 
-def _clipped_log(probabilities: Floats) -> Floats:
+def clipped_log(probabilities: Floats) -> Floats:
     logs: Floats = np.log(np.maximum(probabilities, np.exp(-MAX_LOSS)))
     return logs
 
@@ -111,9 +112,9 @@ def _fit(
     return fresh.fit(watched, labels, **({} if weights is None else {"sample_weight": weights}))
 
 
-def _abandonable(work: Callable[[], Learner], progress: Progress) -> Learner:
+def abandonable(work: Callable[[], Outcome], progress: Progress) -> Outcome:
     """For a fit that nothing can interrupt: on Stop, it is left to end by itself and is thrown away."""
-    outcome: Future[Learner] = Future()
+    outcome: Future[Outcome] = Future()
 
     def run() -> None:
         try:
@@ -146,16 +147,16 @@ def fit_and_predict(
     aligned = np.full((unseen.shape[0], class_count), -MAX_LOSS)
     # Left in place: catch_warnings would restore other threads' filters too.
     warnings.filterwarnings("ignore", module=r"sklearn\.")
-    with _BLAS.held():
+    with single_threaded_blas():
         if hasattr(learner, "predict_proba"):
             probabilities = _fit(learner, values, labels, weights, progress).predict_proba(unseen)
-            aligned[:, known] = _clipped_log(probabilities)
+            aligned[:, known] = clipped_log(probabilities)
             return aligned
         # One class against the rest, as an SVM does anyway, so that Stop leaves little running.
         margins = np.zeros((unseen.shape[0], len(known)))
         for place in range(1 if len(known) == 2 else 0, len(known)):
             sides = (labels == known[place]).astype(np.int8)
-            fitted = _abandonable(partial(_fit, learner, values, sides, weights, progress), progress)
+            fitted = abandonable(partial(_fit, learner, values, sides, weights, progress), progress)
             margins[:, place] = fitted.decision_function(unseen)
     aligned[:, known] = np.maximum(log_softmax(margins, axis=1), -MAX_LOSS)
     return aligned

@@ -1,0 +1,130 @@
+"""Fitting each learner, and turning its margins into probabilities."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.settings import ClassWeights
+from textfs_gui.engine.ensemble.dual import ascend
+from textfs_gui.engine.ensemble.models import Linear, Model, Neighbours, rows_of
+from textfs_gui.engine.ensemble.settings import Learner, Values
+from textfs_gui.engine.ensemble.trees import Lesson, grow_adaboost, grow_forest, grow_xgboost
+from textfs_gui.engine.evaluation.learners import abandonable, class_shares
+from textfs_gui.engine.objectives.lanes import padded
+
+# scikit-learn's C, and alpha for Naive Bayes. TF-IDF values are about a third of counts, so they differ by ten.
+STRENGTHS = {
+    Learner.LOGISTIC: {Values.COUNTS: 1.0, Values.TFIDF: 10.0},
+    Learner.SVM: {Values.COUNTS: 0.1, Values.TFIDF: 1.0},
+    Learner.NAIVE_BAYES: {Values.COUNTS: 1.0, Values.TFIDF: 0.1},
+}
+_TOLERANCES = {False: 0.03, True: 0.2}
+_GROWERS: dict[Learner, Callable[[Lesson], Model]] = {
+    Learner.FOREST: partial(grow_forest, extra=False),
+    Learner.EXTRA_TREES: partial(grow_forest, extra=True),
+    Learner.ADABOOST: grow_adaboost,
+    Learner.XGBOOST: grow_xgboost,
+}
+_BLOCK = 1024
+_CALIBRATING_CELLS = 100_000
+
+
+def weigh_classes(labels: Ints, class_count: int, choice: ClassWeights) -> Floats:
+    sizes = np.bincount(labels, minlength=class_count)
+    weights: Floats = (len(labels) / (np.count_nonzero(sizes) * np.maximum(sizes, 1))) ** choice.power
+    return weights
+
+
+def _naive_bayes(lesson: Lesson, smoothing: float) -> Linear:
+    values, class_count = lesson.values, len(lesson.class_weights)
+    cells = values.indices.astype(np.int64) * class_count + np.repeat(lesson.labels, np.diff(values.indptr))
+    sums = np.zeros(values.shape[1] * class_count, np.float32)
+    np.add.at(sums, cells, values.data.astype(np.float32))
+    weights = sums.reshape(-1, class_count)
+    weights *= lesson.class_weights.astype(np.float32)
+    totals = np.bincount(lesson.labels, values.sum(axis=1) * lesson.weights, class_count)
+    weights += smoothing
+    weights /= (totals + smoothing * len(weights)).astype(np.float32)
+    # A class without documents would otherwise find every term likelier than the real classes find rare ones.
+    weights[:, np.bincount(lesson.labels, minlength=class_count) == 0] = weights.min()
+    prior = class_shares(lesson.labels, class_count, lesson.weights)
+    return Linear(np.log(weights, out=weights), prior.astype(np.float32))
+
+
+def _neighbours(lesson: Lesson) -> Neighbours:
+    values = lesson.values
+    lengths = np.repeat(np.sqrt((values * values).sum(axis=1)), np.diff(values.indptr))
+    unit = csr_array((values.data / lengths, values.indices, values.indptr), shape=values.shape)
+    labels, weights = lesson.labels.astype(np.int32), lesson.class_weights.astype(np.float32)
+    return Neighbours(*rows_of(csr_array(unit.T)), labels, weights)
+
+
+class Fitter:
+    """Fits a learner to the same documents, with any vocabulary. Each fit starts where the last ended."""
+
+    def __init__(self, learner: Learner, values: Values) -> None:
+        self._learner, self._values = learner, values
+        self._pulls: Floats | None = None
+
+    def fit(self, lesson: Lesson, *, rough: bool = False) -> Model:
+        """A `rough` fit is good enough to compare vocabularies."""
+        learner, class_count = self._learner, len(lesson.class_weights)
+        lesson.progress.check()
+        if not lesson.values.nnz or (lesson.labels == lesson.labels[0]).all():
+            prior = class_shares(lesson.labels, class_count, lesson.weights).astype(np.float32)
+            return Linear(np.zeros((lesson.values.shape[1], class_count), np.float32), prior)
+        if learner.has_trees:
+            return abandonable(partial(_GROWERS[learner], lesson), lesson.progress)
+        if learner is Learner.NEIGHBOURS:
+            return _neighbours(lesson)
+        strength = STRENGTHS[learner][self._values]
+        if learner is Learner.NAIVE_BAYES:
+            return _naive_bayes(lesson, strength)
+        return self._ascend(lesson, strength, _TOLERANCES[rough])
+
+    def _ascend(self, lesson: Lesson, cost: float, tolerance: float) -> Linear:
+        class_count, logistic = len(lesson.class_weights), self._learner is Learner.LOGISTIC
+        if self._pulls is None:
+            self._pulls = np.zeros((len(lesson.labels), padded(class_count)), np.float32)
+        # Two classes share between them the one set of weights that is usual.
+        costs = lesson.class_weights * (cost / 2 if logistic and class_count == 2 else cost)
+        weights = np.zeros((lesson.values.shape[1] + 1, padded(class_count)), np.float32)
+        rows, labels, stop = rows_of(lesson.values), lesson.labels.astype(np.int32), lesson.progress.stop_flag
+        ascend(rows, labels, costs, logistic, tolerance, self._pulls, weights.ravel(), stop)
+        lesson.progress.check()
+        return Linear(weights[:-1, :class_count].copy(), weights[-1, :class_count].copy())
+
+
+def margins_of(model: Model, values: csr_array, check: Callable[[], None]) -> Floats:
+    """In blocks where that can take long, so that `check` can stop it."""
+    check()
+    if isinstance(model, Linear) or values.shape[0] <= _BLOCK:
+        return model.margins(values)
+    blocks = range(0, values.shape[0], _BLOCK)
+    return np.concatenate([margins_of(model, values[start : start + _BLOCK], check) for start in blocks])
+
+
+def probabilities_of(margins: Floats, sharpness: float) -> Floats:
+    odds: Floats = np.exp(np.maximum(sharpness * (margins - margins.max(axis=1, keepdims=True)), -30))
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
+
+
+def calibrate(margins: Floats, labels: Ints) -> float:
+    """The factor for margins under which their softmax best fits unseen documents.
+
+    As in Platt's method, a little doubt about the labels keeps it finite where no document is wrong.
+    """
+    step = 1 + margins.size // max(_CALIBRATING_CELLS, 1000 * margins.shape[1])
+    margins, labels = margins[::step], labels[::step]
+    doubt = 1 / (len(labels) + 2)
+    wanted = (1 - doubt) * margins[np.arange(len(labels)), labels].mean() + doubt * margins.mean()
+    low, high = -5.0, 5.0
+    for _ in range(9):
+        middle = (low + high) / 2
+        expected = (probabilities_of(margins, float(np.exp(middle))) * margins).sum() / len(labels)
+        low, high = (low, middle) if expected > wanted else (middle, high)
+    return float(np.exp((low + high) / 2))
