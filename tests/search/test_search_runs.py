@@ -185,3 +185,30 @@ def test_tiny_data_gives_a_result(name, model, texts, labels):
 def test_a_size_above_the_candidates_is_refused(name):
     with pytest.raises(TextFSError, match=r"41 terms were asked for.*only 40"):
         SearchRun(name, planted(), brief(name, size=41))
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_pinned_terms_lead_every_list_and_banned_terms_are_in_none(name):
+    liked = run_method(name, planted(), brief(name), QUIET).columns[:1]
+    documents = replace(planted(), pinned=np.array([36, 38]), banned=liked)
+    run = SearchRun(name, documents, brief(name))
+    run.run(QUIET)
+    assert [point.at for point in run.review(QUIET).by_size[:4]] == [3, 4, 5, 6]
+    for size in (3, 6):
+        selection = run.selection(size, QUIET)
+        assert len(set(selection.columns)) == size
+        assert set(selection.columns[:2]) == {36, 38}
+        assert liked[0] not in selection.columns
+        settings = brief("backward", size=size, candidates="result", model=run.settings.model)
+        whole = run_method("backward", planted(), settings, QUIET, selection.columns)
+        assert selection.search_score == pytest.approx(whole.search_score, abs=0.01)
+    with pytest.raises(TextFSError, match="pinned terms leave no room"):
+        SearchRun(name, documents, brief(name, size=2))
+
+
+def test_screening_for_one_class_seeks_that_class():
+    for target in range(3):
+        settings = brief("forward", size=3, metric=Metric.CLASS_F1, target_class=str(target))
+        first = run_method("forward", planted(), settings, QUIET).columns[0]
+        assert first % 2 == 1
+        assert first // 2 % 3 == target

@@ -13,7 +13,7 @@ from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.metrics import scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Model, Scoring
-from textfs_gui.engine.objectives.base import Objective, Scores, Subsets
+from textfs_gui.engine.objectives.base import Objective, Scores, Subsets, highest
 from textfs_gui.engine.objectives.linear import LinearObjective
 from textfs_gui.engine.objectives.models import objective_for
 from textfs_gui.engine.search import settings
@@ -22,7 +22,7 @@ from textfs_gui.engine.search.ants import Ants
 from textfs_gui.engine.search.best_subset import BestSubset, subset_count
 from textfs_gui.engine.search.genetic import Genetic
 from textfs_gui.engine.search.space import FixedSize, Lottery
-from textfs_gui.engine.search.stepwise import Backward, Forward, highest
+from textfs_gui.engine.search.stepwise import Backward, Forward
 from textfs_gui.engine.search.swarm import Swarm
 
 QUIET = Progress()

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.errors import Stopped
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
-from textfs_gui.engine.methods.candidates import Field, folds_of, objective_on, start_search
-from textfs_gui.engine.search.base import point_at
+from textfs_gui.engine.methods.candidates import Field, check_size, folds_of, objective_on, start_search
+from textfs_gui.engine.objectives.pinned import WithPins
+from textfs_gui.engine.search.base import NOTHING
 from textfs_gui.engine.search.settings import ForwardSettings, SearchSettings
 from textfs_gui.engine.search.stepwise import Forward
 from textfs_gui.engine.terms.documents import Documents
@@ -34,15 +36,48 @@ class _Deadline(Progress):
 
 
 class Attempt:
-    """Terms are places in `field.columns`, and higher scores are better."""
+    """It speaks in columns, and in sizes that count the pinned terms. Higher scores are better."""
 
     def __init__(self, name: str, documents: Documents, field: Field, settings: SearchSettings) -> None:
-        self.field, self.settings = field, settings
-        self.objective = objective_on(documents, field.columns, folds_of(documents, settings), settings)
-        self.search = start_search(name, self.objective, field, settings)
+        check_size(settings, field)
+        self.field, self.settings, self._pins = field, settings, len(field.pinned)
+        columns = np.concatenate([field.columns, field.pinned])
+        self._objective = objective_on(documents, columns, folds_of(documents, settings), settings)
+        self._pinned_scores = np.empty(0)
+        if self._pins:
+            self._objective = WithPins(self._objective, self._pins)
+            self._pinned_scores = np.full(
+                self._pins, self._objective.position(NOTHING, Progress()).folds.mean()
+            )
+        self.search = start_search(name, self._objective, field, settings.resized(self.largest - self._pins))
         self.seconds = 0.0
         self._rank_of = np.argsort(field.ranked)
         self._ordering: tuple[bytes, Forward] | None = None
+
+    @property
+    def largest(self) -> int:
+        """The size that the search aims for, or goes up to."""
+        return min(self.settings.largest_size(len(self.field)), len(self.field))
+
+    @property
+    def reached(self) -> int:
+        """The size of the best subset so far."""
+        return len(self.search.best()) + self._pins
+
+    def extend(self, settings: SearchSettings) -> None:
+        self.settings = settings
+        self.search.settings = settings.resized(self.largest - self._pins)
+
+    def _with_pins(self, points: list[Point]) -> list[Point]:
+        return [replace(point, at=point.at + self._pins) for point in points] if self._pins else points
+
+    @property
+    def history(self) -> list[Point]:
+        return self._with_pins(self.search.history) if self.search.axis == "size" else self.search.history
+
+    def _listed(self, terms: Ints, scores: list[float]) -> tuple[Ints, Floats]:
+        columns = np.concatenate([self.field.pinned, self.field.columns[terms]])
+        return columns, np.concatenate([self._pinned_scores, scores])
 
     @property
     def finished(self) -> bool:
@@ -73,18 +108,16 @@ class Attempt:
         """The best subset so far and a score for each term, at no cost."""
         terms, points = self.search.best(), self.search.by_size()
         if isinstance(self.search, Forward):
-            return terms[:most], np.array([point.score for point in points[:most]])
+            return self._listed(terms[:most], [point.score for point in points[:most]])
         score = next((point.score for point in points if point.at == len(terms)), 0.0)
-        return self._by_rank(terms)[:most], np.full(min(len(terms), most), score)
+        return self._listed(self._by_rank(terms)[:most], [score] * min(len(terms), most))
 
     def _forward_within(self, subset: Ints, progress: Progress) -> Forward:
         if self._ordering is None or self._ordering[0] != subset.tobytes():
             shared = {name: getattr(self.settings, name) for name in ("model", "weighting", "metric")}
             settings = ForwardSettings(**shared, size=min(len(subset), MOST_ORDERED), leaders=1)
-            self._ordering = (
-                subset.tobytes(),
-                Forward(self.objective, self.field.ranked, settings, np.sort(subset)),
-            )
+            forward = Forward(self._objective, self.field.ranked, settings, np.sort(subset))
+            self._ordering = subset.tobytes(), forward
         while self._ordering[1].share_done < 1:
             self._ordering[1].advance(progress)
         return self._ordering[1]
@@ -92,31 +125,31 @@ class Attempt:
     def curve(self, progress: Progress) -> list[Point]:
         """The search's score at each size. Below its smallest subset, that subset's best first terms count."""
         points = self.search.by_size()
-        if points[0].at == 1:
-            return points
-        smaller = self._forward_within(self.search.subset(points[0].at), progress).history
-        return smaller[: points[0].at - 1] + points
+        if points[0].at > 1:
+            smaller = self._forward_within(self.search.subset(points[0].at), progress).history
+            points = smaller[: points[0].at - 1] + points
+        return self._with_pins(points)
 
-    def subset(self, size: int, progress: Progress) -> Ints:
+    def columns(self, size: int, progress: Progress) -> Ints:
         """The search's answer at a size, in any order."""
-        if any(point.at == size for point in self.search.by_size()):
-            return self.search.subset(size)
+        if any(point.at == size - self._pins for point in self.search.by_size()):
+            return self._listed(self.search.subset(size - self._pins), [])[0]
         return self.ordered(size, progress)[0]
 
     def ordered(self, size: int, progress: Progress) -> tuple[Ints, Floats]:
         """Its answer at a size, best first, with the score of the list down to each term."""
-        points = self.search.by_size()
+        points, size = self.search.by_size(), max(size - self._pins, 1)
         reached = next((point for point in points if point.at >= size), points[-1])
         subset = self.search.subset(reached.at)
         if isinstance(self.settings, ForwardSettings) and not self.settings.floating:
-            return subset, np.array([point.score for point in points[: reached.at]])
+            return self._listed(subset, [point.score for point in points[: reached.at]])
         forward = self._forward_within(subset, progress)
         terms = np.concatenate([forward.best(), self._by_rank(np.setdiff1d(subset, forward.best()))])[:size]
         scores = [point.score for point in forward.history[:size]]
         if len(terms) == reached.at:
             last = reached.score
         elif len(terms) > len(scores):
-            last = point_at(size, self.objective.position(np.sort(terms), progress).folds).score
+            last = float(self._objective.position(np.sort(terms), progress).folds.mean())
         else:
             last = scores[-1]
-        return terms, np.array(scores[: len(terms) - 1] + [last] * max(len(terms) - len(scores), 1))
+        return self._listed(terms, scores[: len(terms) - 1] + [last] * max(len(terms) - len(scores), 1))

@@ -31,10 +31,17 @@ PRIOR = Filter.G2, Combine.TURNS
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """The candidates: `columns` in the order that breaks ties, and `ranked`, their places, most promising first."""
+    """What a search chooses from: `columns` in tie order, and `ranked`, their places, most promising first.
+
+    The `pinned` columns are no candidates: they are in every subset.
+    """
 
     columns: Ints
     ranked: Ints
+    pinned: Ints
+
+    def __len__(self) -> int:
+        return len(self.columns) + len(self.pinned)
 
 
 def field_for(
@@ -42,28 +49,37 @@ def field_for(
 ) -> Field:
     """`earlier` holds an earlier result's columns, with -1 for a term that this data lacks."""
     columns = documents.vocabulary
-    if settings.candidates is Candidates.TOP:
-        top = rank(documents, settings.top_filter, Combine.MAX, progress=progress).columns[: settings.top]
-        columns = columns[np.isin(columns, top)]
-    elif settings.candidates is Candidates.RESULT:
+    pinned = columns[np.isin(columns, documents.pinned)]
+    if settings.candidates is Candidates.RESULT:
         if earlier is None:
             raise TextFSError("No earlier result was given as the candidates. Choose one, or use all terms.")
         columns = documents.within(1, 1.0)
         columns = columns[np.isin(columns, earlier)]
-        if not len(columns):
-            raise TextFSError(
-                "None of the earlier result's terms occurs in the training documents. Choose another."
-            )
+    columns = columns[~np.isin(columns, pinned)]
+    if not len(columns):
+        raise TextFSError(
+            "No candidate is left to choose from: all are pinned, banned, or absent from the training documents. "
+            "Choose other candidates."
+        )
+    if settings.candidates is Candidates.TOP:
+        top = rank(documents, settings.top_filter, Combine.MAX, columns, progress).columns[: settings.top]
+        columns = columns[np.isin(columns, top)]
     place_of = np.empty(documents.counts.shape[1], np.int64)
     place_of[columns] = np.arange(len(columns))
-    return Field(columns, place_of[rank(documents, *PRIOR, columns, progress).columns])
+    return Field(columns, place_of[rank(documents, *PRIOR, columns, progress).columns], pinned)
 
 
-def check_size(settings: SearchSettings, candidates: int) -> None:
-    if settings.largest_size(candidates) > candidates and not isinstance(settings, BestSubsetSettings):
+def check_size(settings: SearchSettings, field: Field) -> None:
+    size = settings.largest_size(len(field))
+    if size > len(field) and not isinstance(settings, BestSubsetSettings):
         raise TextFSError(
-            f"{settings.size:,} terms were asked for, but there are only {candidates:,} candidates. "
+            f"{size:,} terms were asked for, but there are only {len(field):,} candidates. "
             "Ask for fewer, or allow more candidates."
+        )
+    if size <= len(field.pinned):
+        raise TextFSError(
+            f"The {len(field.pinned):,} pinned terms leave no room in a list of {size:,}. "
+            "Ask for more terms, or unpin some."
         )
 
 

@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
 import pyarrow as pa
 
 from textfs_gui.engine.core.arrays import Ints
@@ -12,12 +11,11 @@ from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point, Selection
 from textfs_gui.engine.methods.attempt import Attempt
-from textfs_gui.engine.methods.candidates import check_size, field_for
+from textfs_gui.engine.methods.candidates import field_for
 from textfs_gui.engine.methods.results import terms_table
 from textfs_gui.engine.methods.second_opinion import SecondOpinion
 from textfs_gui.engine.methods.table import SEARCHES
 from textfs_gui.engine.search.settings import (
-    BestSubsetSettings,
     ForwardSettings,
     RandomisedSettings,
     SearchSettings,
@@ -71,9 +69,9 @@ class SearchRun:
     ):
         start = time.perf_counter()
         self._name, self._documents, self._candidates = name, documents, candidates
-        field = field_for(documents, settings, candidates, Progress())
-        check_size(settings, len(field.columns))
-        self._attempt = Attempt(name, documents, field, settings)
+        self._attempt = Attempt(
+            name, documents, field_for(documents, settings, candidates, Progress()), settings
+        )
         self._seconds = time.perf_counter() - start
         self._opinion: SecondOpinion | None = None
 
@@ -121,7 +119,7 @@ class SearchRun:
         if type(settings) is not type(old):
             return False
         allowed = {"time_limit", "patience"}
-        candidates = len(self._attempt.field.columns)
+        candidates = len(self._attempt.field)
         if isinstance(settings, ForwardSettings) and settings.largest_size(candidates) >= old.largest_size(
             candidates
         ):
@@ -132,7 +130,7 @@ class SearchRun:
             return False
         if settings.largest_size(candidates) > candidates and settings.size != old.size:
             return False
-        self._attempt.settings = self._attempt.search.settings = settings
+        self._attempt.extend(settings)
         return True
 
     def _natural(self, points: list[Point]) -> tuple[Point, ...]:
@@ -145,11 +143,11 @@ class SearchRun:
 
     def view(self) -> SearchView:
         attempt = self._attempt
-        terms, scores = attempt.glance(_MOST_TERMS_SHOWN)
+        columns, scores = attempt.glance(_MOST_TERMS_SHOWN)
         return SearchView(
-            self._natural(attempt.search.history),
+            self._natural(attempt.history),
             attempt.search.axis,
-            terms_table(self._documents, attempt.field.columns[terms], scores * self.settings.metric.sign),
+            terms_table(self._documents, columns, scores * self.settings.metric.sign),
             attempt.search.evaluations,
             self._seconds,
             attempt.finished,
@@ -159,10 +157,7 @@ class SearchRun:
         """The size asked for, or the nearest that the search has reached."""
         if not self._attempt.search.history:
             raise TextFSError("The search stopped before it found anything. Press Continue.")
-        reached = len(self._attempt.search.best())
-        if isinstance(self.settings, BestSubsetSettings):
-            return reached
-        return min(reached, self.settings.largest_size(len(self._attempt.field.columns)))
+        return min(self._attempt.reached, self._attempt.largest)
 
     def review(self, progress: Progress) -> Review:
         size, start = self._own_size(), time.perf_counter()
@@ -172,8 +167,7 @@ class SearchRun:
             self._opinion = SecondOpinion(self._name, self._documents, self._candidates, self._attempt)
         unseen, chi2 = self._opinion.curves([point.at for point in by_size], progress)
         if self.settings.suggests_size:
-            largest = self.settings.largest_size(len(self._attempt.field.columns))
-            options = [point for point in unseen or by_size if point.at <= largest]
+            options = [point for point in unseen or by_size if point.at <= self._attempt.largest]
             if options:
                 best = max(options, key=lambda point: point.score)
                 margin = best.spread if unseen else 0.0
@@ -185,14 +179,14 @@ class SearchRun:
         """Best first. A term's score is the search score of the list down to it."""
         self._own_size()
         start, attempt, sign = time.perf_counter(), self._attempt, self.settings.metric.sign
-        terms, scores = attempt.ordered(size, progress)
+        columns, scores = attempt.ordered(size, progress)
         return Selection(
-            attempt.field.columns[terms],
-            np.asarray(scores) * sign,
+            columns,
+            scores * sign,
             float(scores[-1]) * sign,
             attempt.search.evaluations,
             self._seconds + time.perf_counter() - start,
-            self._natural(attempt.search.history),
+            self._natural(attempt.history),
         )
 
     def complete(self, progress: Progress) -> Selection:

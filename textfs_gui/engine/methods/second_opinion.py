@@ -58,17 +58,16 @@ class SecondOpinion:
     def _start(self, fold: int, progress: Progress) -> _Repeat:
         others, original = self._documents.take(np.flatnonzero(self._folds != fold)), self._original
         field = field_for(others, original.settings, self._candidates, progress)
-        size = min(original.settings.largest_size(len(original.field.columns)), len(field.columns))
-        changes = {"max_size": size} if original.settings.suggests_size else {"size": size}
-        unset = {"size_percent": None} if hasattr(original.settings, "size_percent") else {}
-        attempt = Attempt(self._name, others, field, original.settings.changed(**changes, **unset))
+        attempt = Attempt(
+            self._name, others, field, original.settings.resized(min(original.largest, len(field)))
+        )
         return _Repeat(fold, attempt, rank(others, Filter.CHI2, progress=progress).columns)
 
     def _predict(
         self, repeat: _Repeat, sizes: list[int], progress: Progress
     ) -> dict[int, tuple[Floats, Floats]]:
         attempt, own = repeat.attempt, self._folds == repeat.fold
-        searched = [attempt.field.columns[attempt.subset(size, progress)] for size in sizes]
+        searched = [attempt.columns(size, progress) for size in sizes]
         # The same model that judges results on the held-out documents.
         judging = attempt.settings.changed(
             model=Model.LOGISTIC, weighting=Weighting.PRESENCE, class_weights=ClassWeights.NONE
@@ -90,8 +89,7 @@ class SecondOpinion:
 
     def curves(self, sizes: list[int], progress: Progress) -> tuple[list[Point], list[Point]]:
         """The search's and chi-square's scores at some of `sizes`, higher being better, with standard errors."""
-        settings = self._original.settings
-        sizes = ladder(sizes, settings.largest_size(len(self._original.field.columns)))
+        sizes = ladder(sizes, self._original.largest)
         while sizes and (fold := len(self._predictions)) < self._wanted:
             try:
                 self._repeat = repeat = self._repeat or self._start(fold, progress)

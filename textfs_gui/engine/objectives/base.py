@@ -122,3 +122,12 @@ def in_pieces(work: Callable[[slice], object], costs: Floats | Ints, progress: P
 
     bounds = zip([0, *ends], [*ends, len(spent)], strict=True)
     in_parallel(run, [slice(start, end) for start, end in bounds if start < end])
+
+
+def highest(values: Floats, count: int) -> Ints:
+    """The places of the `count` highest values, ascending. Ties go to the earlier."""
+    if count >= len(values):
+        return np.arange(len(values))
+    cut = np.partition(values, -count)[-count]
+    above = np.flatnonzero(values > cut)
+    return np.sort(np.concatenate([above, np.flatnonzero(values == cut)[: count - len(above)]]))

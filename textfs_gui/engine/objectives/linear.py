@@ -12,8 +12,9 @@ from scipy.special import log_softmax
 from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.kernels import in_parallel
+from textfs_gui.engine.core.metrics import F1, MACRO, ONE_CLASS
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.objectives.base import Position, Scores, StepwiseObjective, Subsets, in_pieces
+from textfs_gui.engine.objectives.base import Position, Scores, StepwiseObjective, Subsets, highest, in_pieces
 from textfs_gui.engine.objectives.lanes import WIDTH, padded
 from textfs_gui.engine.objectives.linear_design import Design, design_for
 from textfs_gui.engine.objectives.linear_losses import (
@@ -26,13 +27,15 @@ from textfs_gui.engine.objectives.linear_losses import (
     lane_derivatives,
     score_folds,
 )
-from textfs_gui.engine.objectives.linear_screen import Residuals, screen
+from textfs_gui.engine.objectives.linear_screen import SCOUT_PENALTY, Residuals, refit_gains, screen
 from textfs_gui.engine.objectives.linear_solver import solve
 from textfs_gui.engine.objectives.problem import Problem, class_weights, log_priors
 
 MOST_COEFFICIENTS = 30_000_000  # the solver holds 20 copies: 2.4 GB
 _REMEMBERED_NEIGHBOURS = 32
 _TYPICAL_PASSES = 8
+_SHORTLIST = 30
+_OTHER_CLASSES = 0.02  # their say in the screening, when the metric is one class's
 _NEVER = -30.0  # the intercept of a class that a fold cannot learn
 
 
@@ -47,19 +50,25 @@ class _Fit:
 class LinearObjective(StepwiseObjective):
     # How near a fit comes to its least mean loss.
     tolerance = 1e-5
-    # The score test's penalty. Above the model's own, because the test flatters rare terms.
-    screening_penalty = 3.0
 
     def __init__(self, problem: Problem, row_of: Ints, kind: int, tfidf: bool, balance: float) -> None:
         self.problem, self.row_of, self.tfidf = problem, row_of, tfidf
         self.size = len(problem.starts) - 1
         folds, classes = problem.actual.shape
         self.loss = Loss(kind, 1 if classes == 2 and kind != TOTALS else classes)
-        self.whole_lane = folds
+        presence = not tfidf and problem.values.max(initial=1) == 1
+        self.refits_shortlist = kind == LOGISTIC and presence and problem.scorer.average != ONE_CLASS
+        self.scout = folds  # its lane
         trained = problem.actual.sum(axis=0) - np.pad(problem.actual, ((0, 1), (0, 0)))
-        weights = class_weights(trained, 0 if kind == TOTALS else balance)
+        powers = np.full((folds + 1, 1), balance)
+        if problem.scorer.average in (MACRO, ONE_CLASS):  # small classes count for more, so seek their terms
+            powers[self.scout] = max(balance, 0.5)
+        weights = class_weights(trained, powers * (kind != TOTALS))
+        self.scout_weights = weights[self.scout].copy()
+        if kind != TOTALS:
+            weights[self.scout] /= SCOUT_PENALTY  # lighter documents are a stronger penalty
         self.class_weights = self._in_lanes(weights)
-        priors = np.maximum(log_priors(trained, balance), _NEVER)
+        priors = np.maximum(log_priors(trained, powers), _NEVER)
         priors -= priors.mean(axis=1, keepdims=True)
         intercepts = 2 * priors[:, 1:] if self.loss.outputs == 1 else priors
         self._intercepts = self._in_lanes(intercepts * (kind != SQUARED_HINGE))
@@ -94,10 +103,10 @@ class LinearObjective(StepwiseObjective):
             logs = np.log((totals[:-1] + 1) / (totals[:-1] + 1).sum(axis=0))
             coefficients[:-1] = logs - logs.mean(axis=1, keepdims=True)
         else:
-            tolerance = self.tolerance * len(self.row_of) * self.whole_lane
+            tolerance = self.tolerance * self.problem.actual.sum() * len(self.problem.actual)
             solve(design, self.loss, flat, tolerance, np.frombuffer(progress.stop_flag, np.uint8))
             progress.check()
-        folds = np.empty(self.whole_lane)
+        folds = np.empty(len(self.problem.actual))
         return _Fit(
             design, coefficients, folds, score_folds(self.problem, design, self.loss.outputs, flat, folds)
         )
@@ -163,44 +172,47 @@ class _LinearPosition(Position):
 
     def _residuals(self) -> Residuals:
         objective, design = self._objective, self._fit.design
-        problem, lane, width = objective.problem, objective.whole_lane, padded(objective.loss.outputs)
+        problem, lane, outputs = objective.problem, objective.scout, objective.loss.outputs
         loss = objective.loss._replace(kind=LOGISTIC) if objective.loss.kind == TOTALS else objective.loss
-        derivatives = lane_derivatives(design, loss, self._fit.coefficients.reshape(-1), lane, width)
-        curvatures = derivatives.reshape(-1, 2, width)[:, 1]
-        curvature = np.einsum("r,rw->w", design.weights[lane :: design.lanes], curvatures) + np.float32(1e-6)
-        weights = (problem.copies * objective.class_weights[problem.labels, lane]).astype(np.float32)
-        nothing = np.empty(0, np.float32)
-        tfidf = (
-            (design.scales[lane :: design.lanes] ** -2, objective.idf)
-            if objective.tfidf
-            else (nothing, nothing)
+        derivatives = lane_derivatives(
+            design, loss, self._fit.coefficients.reshape(-1), lane, padded(outputs)
         )
-        return Residuals(design.group_of, weights, derivatives, curvature, *tfidf)
+        weights = (problem.copies * objective.scout_weights[problem.labels]).astype(np.float32)
+        group_weights = np.bincount(design.group_of, weights).astype(np.float32)
+        curvature = np.einsum("r,rw->w", group_weights, derivatives.reshape(len(group_weights), 2, -1)[:, 1])
+        focus = np.ones(outputs)
+        if problem.scorer.average == ONE_CLASS and outputs > 1:
+            focus[np.arange(outputs) != problem.scorer.target] = _OTHER_CLASSES
+        norms = idf = np.empty(0, np.float32)
+        if objective.tfidf:
+            norms, idf = design.scales[lane :: design.lanes] ** -2, objective.idf
+        return Residuals(
+            design.group_of, weights, derivatives, curvature + np.float32(1e-6), focus, norms, idf
+        )
 
     def promise(self, terms: Ints, progress: Progress) -> Floats:
         objective, residuals, promise = self._objective, self._residuals(), np.empty(len(terms))
-        members = np.searchsorted(self.subset, terms if self.direction(terms) < 0 else terms[:0])
-        coefficients = np.ascontiguousarray(self._fit.coefficients[members, :, objective.whole_lane])
-
-        def estimate(part: slice) -> None:
-            screen(
-                objective.problem,
-                residuals,
-                terms[part],
-                coefficients[part],
-                objective.screening_penalty,
-                promise[part],
-            )
-
-        entries = objective.problem.starts[terms + 1] - objective.problem.starts[terms]
-        in_pieces(estimate, (entries + 8) * len(residuals.curvature), progress)
+        problem, adding = objective.problem, self.direction(terms) > 0
+        members = np.searchsorted(self.subset, terms[:0] if adding else terms)
+        coefficients = np.ascontiguousarray(self._fit.coefficients[members, :, objective.scout])
+        entries = problem.starts[terms + 1] - problem.starts[terms]
+        in_pieces(
+            lambda part: screen(problem, residuals, terms[part], coefficients[part], promise[part]),
+            (entries + 8) * len(residuals.curvature),
+            progress,
+        )
+        if adding and objective.refits_shortlist:
+            shortlist = highest(promise, _SHORTLIST)
+            macro_f1 = (problem.scorer.measure, problem.scorer.average) == (F1, MACRO)
+            gains = refit_gains(problem, residuals, self._fit.design.labels, terms[shortlist], macro_f1)
+            promise[shortlist] = promise.max() + 1 + gains - gains.min()
         return promise
 
     def log_probabilities(self) -> Floats:
         objective, design = self._objective, self._fit.design
         problem, flat = objective.problem, self._fit.coefficients.reshape(-1)
         decisions = np.zeros((len(problem.labels), problem.actual.shape[1]))
-        for fold in range(objective.whole_lane):
+        for fold in range(len(problem.actual)):
             rows = slice(*problem.fold_starts[fold : fold + 2])
             lane = lane_decisions(design, objective.loss.outputs, flat, fold)
             decisions[rows, -objective.loss.outputs :] = lane[design.group_of[rows]]

@@ -1,6 +1,6 @@
 """A subset's design matrix for the linear models, with one lane for each fold's model.
 
-Lane f trains on the documents outside fold f; the lane after the last fold trains on them all.
+Lane f trains on the documents outside fold f; the lane after the last fold, the scout, trains on them all.
 Arrays with a value a lane are flat float32, `lanes` values to an item.
 """
 

@@ -94,13 +94,13 @@ def lay_out(
     return problem, np.argsort(order)[group_of]
 
 
-def class_weights(sizes: Ints, power: float) -> Floats:
+def class_weights(sizes: Ints, power: float | Floats) -> Floats:
     """For each row of class sizes, scikit-learn's balanced weights to a power; 1 for an absent class."""
     even = sizes.sum(axis=1, keepdims=True) / np.count_nonzero(sizes, axis=1, keepdims=True)
     weights: Floats = np.where(sizes > 0, even / np.maximum(sizes, 1), 1.0) ** power
     return weights
 
 
-def log_priors(sizes: Ints, power: float) -> Floats:
+def log_priors(sizes: Ints, power: float | Floats) -> Floats:
     """Naive Bayes' class priors, up to a constant. A class with no training documents is never predicted."""
     return np.where(sizes > 0, np.log(np.maximum(sizes, 1)) * (1 - power), -1e5)

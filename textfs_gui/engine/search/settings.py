@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import model_validator
 
 from textfs_gui.engine.core.settings import Choice, ClassWeights, Metric, Model, Scoring, Weighting, setting
-from textfs_gui.engine.filters.settings import Filter
+from textfs_gui.engine.filters.settings import Filter, check_model
 
 _MODEL = "Model", "The classifier that is cross-validated to score each subset of terms."
 _CANDIDATES = "Candidates", "The terms that the search may choose from."
@@ -61,10 +61,7 @@ class SearchSettings(Scoring):
     def _model_fits(self) -> Self:
         if self.model is Model.BERNOULLI_NB and self.weighting is not Weighting.PRESENCE:
             raise ValueError("Bernoulli Naive Bayes sees only presence. Choose presence, or another model")
-        if self.model is Model.SVM and self.metric is Metric.LOG_LOSS:
-            raise ValueError(
-                "A linear SVM gives no probabilities for log loss. Choose another metric or model"
-            )
+        check_model(self.model, self.metric)
         return self
 
     @property
@@ -78,6 +75,10 @@ class SearchSettings(Scoring):
     def largest_size(self, candidates: int) -> int:
         """The size to search for or, where it will be suggested, up to."""
         return self.size or min(self.max_size, candidates)
+
+    def resized(self, size: int) -> Self:
+        """The same search, for or up to another size."""
+        return self.changed(**{"max_size" if self.suggests_size else "size": size})
 
     @property
     def suggests_size(self) -> bool:
@@ -103,7 +104,7 @@ class StepwiseSettings(SearchSettings):
         advanced=True,
     )
     leaders: int = setting(
-        4,
+        2,
         "Leaders",
         "How many of the terms that screen best are cross-validated at each step.",
         advanced=True,
@@ -153,6 +154,9 @@ class RandomisedSettings(SearchSettings):
         if self.size_percent is None:
             return super().largest_size(candidates)
         return max(1, round(candidates * self.size_percent / 100))
+
+    def resized(self, size: int) -> Self:
+        return super().resized(size).changed(size_percent=None)
 
     @property
     def suggests_size(self) -> bool:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
-from textfs_gui.engine.objectives.base import Position, StepwiseObjective
+from textfs_gui.engine.objectives.base import Position, StepwiseObjective, highest
 from textfs_gui.engine.search.base import NOTHING, Search, point_at, timed
 from textfs_gui.engine.search.settings import BackwardSettings, ForwardSettings, StepwiseSettings
 
@@ -13,15 +13,6 @@ from textfs_gui.engine.search.settings import BackwardSettings, ForwardSettings,
 MOST_TIES = 8
 _TRIAL_SIZE = 200
 _TRIAL_TERMS = 2000
-
-
-def highest(values: Floats, count: int) -> Ints:
-    """The places of the `count` highest values, ascending. Ties go to the earlier."""
-    if count >= len(values):
-        return np.arange(len(values))
-    cut = np.partition(values, -count)[-count]
-    above = np.flatnonzero(values > cut)
-    return np.sort(np.concatenate([above, np.flatnonzero(values == cut)[: count - len(above)]]))
 
 
 def best_move(

@@ -1,0 +1,50 @@
+"""An objective in which some terms are always present, and no search can see or move them."""
+
+import numpy as np
+
+from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.objectives.base import Position, Scores, StepwiseObjective, Subsets
+
+
+class WithPins(StepwiseObjective):
+    """The pinned terms are the last `count` candidates of `whole`."""
+
+    def __init__(self, whole: StepwiseObjective, count: int) -> None:
+        self._whole, self.size = whole, whole.size - count
+        self._pinned = np.arange(self.size, whole.size)
+
+    def cost(self, subset: Ints) -> float:
+        return self._whole.cost(np.concatenate([subset, self._pinned]))
+
+    def subsets(self, batch: Subsets, progress: Progress, *, with_loss: bool = False) -> Scores:
+        count = len(self._pinned)
+        members = np.insert(
+            batch.members, np.repeat(batch.starts[1:], count), np.tile(self._pinned, len(batch))
+        )
+        starts = batch.starts + count * np.arange(len(batch.starts))
+        return self._whole.subsets(Subsets(members, starts), progress, with_loss=with_loss)
+
+    def position(self, subset: Ints, progress: Progress) -> Position:
+        return _PinnedPosition(self._whole.position(np.concatenate([subset, self._pinned]), progress), subset)
+
+
+class _PinnedPosition(Position):
+    def __init__(self, whole: Position, subset: Ints) -> None:
+        self._whole, self.subset = whole, subset
+
+    @property
+    def folds(self) -> Floats:
+        return self._whole.folds
+
+    def neighbours(self, terms: Ints, progress: Progress, *, with_loss: bool = False) -> Scores:
+        return self._whole.neighbours(terms, progress, with_loss=with_loss)
+
+    def promise(self, terms: Ints, progress: Progress) -> Floats:
+        return self._whole.promise(terms, progress)
+
+    def moved(self, terms: Ints, progress: Progress) -> Position:
+        return _PinnedPosition(self._whole.moved(terms, progress), self.after(terms))
+
+    def log_probabilities(self) -> Floats:
+        return self._whole.log_probabilities()
