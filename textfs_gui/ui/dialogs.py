@@ -35,9 +35,21 @@ def _ask_path(dialog: QFileDialog, chosen: Chosen) -> None:
 def ask_file_to_open(parent: QWidget, chosen: Chosen) -> None:
     patterns = {kind.label: " ".join(f"*{suffix}" for suffix in kind.suffixes) for kind in FORMATS}
     kinds = {"Labelled texts": " ".join(patterns.values()), **patterns, "All files": "*"}
-    dialog = QFileDialog(parent, "Open labelled texts", str(preferences.folder()))
+    ask_existing_file(parent, "Open labelled texts", kinds, chosen)
+
+
+def ask_existing_file(parent: QWidget, title: str, kinds: Mapping[str, str], chosen: Chosen) -> None:
+    """`kinds` gives the patterns of each kind of file, by its name."""
+    dialog = QFileDialog(parent, title, str(preferences.folder()))
     dialog.setNameFilters([f"{name} ({pattern})" for name, pattern in kinds.items()])
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    _ask_path(dialog, chosen)
+
+
+def ask_folder(parent: QWidget, title: str, chosen: Chosen) -> None:
+    dialog = QFileDialog(parent, title, str(preferences.folder()))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
     _ask_path(dialog, chosen)
 
 

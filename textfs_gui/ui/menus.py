@@ -63,6 +63,7 @@ class Menus(QObject):
     def _fill_file(self, menu: QMenu) -> None:
         window = self._window
         self._add(menu, "&Open…", window.ask_to_open, "Ctrl+O")
+        self._add(menu, "Open &folder…", window.ask_to_open_folder, "Ctrl+Shift+O")
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
         self._add(menu, "&Try the sample", window.open_sample)

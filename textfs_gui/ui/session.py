@@ -51,7 +51,7 @@ class Session(QObject):
         return what_changed(origin, self.dataset.origin if self.dataset else None)
 
     def open(self, path: Path) -> None:
-        """The recipe and the split carry over; columns are guessed afresh."""
+        """The recipe and the split carry over; the layout, columns and classes are found afresh."""
         request = Request(path)
         if self.opened is not None:
             request = replace(self.opened.request, path=path, read=request.read)
@@ -61,7 +61,7 @@ class Session(QObject):
             return attempt(request, None, None, progress)
 
         def done(outcome: Attempt) -> None:
-            if outcome.dataset is None and self.opened is not None:
+            if outcome.source is None or (outcome.dataset is None and self.opened is not None):
                 refused(f"{path.name} was not opened. {outcome.problem}", outcome)
             else:
                 self.show(outcome)

@@ -10,6 +10,7 @@ from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Evaluation, Origin, Result, Selection
 from textfs_gui.engine.core.settings import Scoring, SplitSettings
+from textfs_gui.engine.corpus.problems import Unreadable
 from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.terms.recipe import Recipe
 
@@ -30,10 +31,10 @@ class Request:
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
-    """A file that could be read. It has a dataset, or else the problem that prevents one."""
+    """It has a dataset, or else the problem that prevents one; and a source once the file could be read."""
 
     request: Request
-    source: Source
+    source: Source | None
     dataset: Dataset | None = None
     problem: str = ""
 
@@ -45,16 +46,17 @@ def attempt(
     from textfs_gui.engine.corpus.loading import build_corpus, read_source
     from textfs_gui.engine.methods.dataset import prepare
 
-    if earlier is not None and earlier.source.settings.reads_like(request.read):
-        source = earlier.source
-    else:
-        source = read_source(request.path, request.read, progress)
+    source = earlier.source if earlier else None
     try:
+        if source is None or not source.settings.reads_like(request.read):
+            source = read_source(request.path, request.read, progress)
         if earlier is not None and earlier.dataset is not None and earlier.request.read == request.read:
             corpus = earlier.dataset.corpus
         else:
             corpus = build_corpus(source, request.read, progress)
         return Attempt(request, source, prepare(corpus, request.recipe, request.split, progress, counted))
+    except Unreadable:
+        raise
     except TextFSError as error:
         return Attempt(request, source, problem=str(error))
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QDockWidget, QLabel, QMainWindow, QTabWidget, QWidget
 
 from textfs_gui.ui import preferences
-from textfs_gui.ui.dialogs import CrashDialog, ask_file_to_open, confirm
+from textfs_gui.ui.dialogs import CrashDialog, ask_file_to_open, ask_folder, confirm
 from textfs_gui.ui.menus import Menus, apply_chosen_theme
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.startup import resource, warm_up
@@ -66,6 +66,9 @@ class MainWindow(QMainWindow):
                 button(
                     "Open a file…", self.ask_to_open, "Choose a file of labelled texts. (Ctrl+O)", "primary"
                 ),
+                button(
+                    "Open a folder…", self.ask_to_open_folder, "Choose a folder with a subfolder a class."
+                ),
                 button("Try the sample", self.open_sample, "Synthetic, model-labelled support messages."),
                 STRETCH,
             )
@@ -118,6 +121,9 @@ class MainWindow(QMainWindow):
     def ask_to_open(self) -> None:
         ask_file_to_open(self, self.open)
 
+    def ask_to_open_folder(self) -> None:
+        ask_folder(self, "Open a folder with one subfolder a class", self.open)
+
     def open_sample(self) -> None:
         self.open(resource("sample.csv"))
 
@@ -167,7 +173,7 @@ class MainWindow(QMainWindow):
         if len(paths) == 1:
             self.open(paths[0])
         else:
-            self._refused("TextFS opens one file at a time. Drop only one.", None)
+            self._refused("TextFS opens one file or folder at a time. Drop only one.", None)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         unsaved = self.session.results.unsaved

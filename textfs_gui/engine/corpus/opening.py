@@ -95,7 +95,7 @@ def _read_members(name: str, members: list[Member], settings: ReadSettings, prog
         return _read_bytes(member.parts[0], member.read(), settings, progress)
     if len(loose) == len(members) and tables:
         names = problems.listed(member.parts[0] for member in tables)
-        raise TextFSError(
+        raise problems.Unreadable(
             f"{name} holds several tables ({names}). Open one of them, unpacking it first if need be."
         )
     return folder.read(name, members, settings, progress)
@@ -117,9 +117,9 @@ def read_path(path: Path, settings: ReadSettings, progress: Progress) -> Reading
     try:
         reading = _read_path(path, name, settings, progress)
     except FileNotFoundError:
-        raise TextFSError(f"{path} does not exist. Check its name and folder.") from None
+        raise problems.Unreadable(f"{path} does not exist. Check its name and folder.") from None
     except OSError as error:
-        raise TextFSError(
+        raise problems.Unreadable(
             f"Cannot read {name}: {error.strerror}. Check that you may open it, and try again."
         ) from None
     check_shape(name, *reading.table.shape)

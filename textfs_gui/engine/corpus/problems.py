@@ -6,16 +6,20 @@ from itertools import islice
 from textfs_gui.engine.core.errors import TextFSError
 
 
+class Unreadable(TextFSError):
+    """No reading setting can help with this file."""
+
+
 def empty(name: str) -> TextFSError:
-    return TextFSError(f"{name} is empty. Choose a file with a text and a label on each row.")
+    return Unreadable(f"{name} is empty. Choose a file with a text and a label on each row.")
 
 
 def damaged(name: str) -> TextFSError:
-    return TextFSError(f"{name} is truncated or damaged. Download or export it again.")
+    return Unreadable(f"{name} is truncated or damaged. Download or export it again.")
 
 
 def locked(name: str) -> TextFSError:
-    return TextFSError(f"{name} is password-protected. Save a copy without the password, and open that.")
+    return Unreadable(f"{name} is password-protected. Save a copy without the password, and open that.")
 
 
 def binary(name: str) -> TextFSError:

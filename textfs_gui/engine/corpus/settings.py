@@ -61,3 +61,13 @@ class ReadSettings(Settings):
         """Whether both give the same table, so that the file need not be read again."""
         layout = ("sheet", "encoding", "separator", "quoting", "header_row")
         return all(getattr(self, name) == getattr(other, name) for name in layout)
+
+    def after(self, earlier: "ReadSettings") -> "ReadSettings":
+        """These settings, less the choices kept from `earlier` that have lost their meaning."""
+        if self.sheet != earlier.sheet:
+            return ReadSettings(sheet=self.sheet)
+        if (self.separator, self.header_row) != (earlier.separator, earlier.header_row):
+            return self.changed(text=(), label=None, rename=(), drop=())
+        if earlier.label is not None and self.label != earlier.label:
+            return self.changed(rename=(), drop=())
+        return self

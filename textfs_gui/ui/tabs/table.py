@@ -43,7 +43,8 @@ TABS = (
     TabEntry(
         "Dataset",
         "Find the terms that tell your classes apart",
-        "Open a table with a text and a label on each row, or drop it on this window.",
+        "Open a table with a text and a label on each row, or a folder with one subfolder a class. "
+        "You can also drop it on this window.",
         _dataset,
     ),
     TabEntry(
