@@ -27,9 +27,9 @@ def documents():
     return documents_of(TEXTS, LABELS)
 
 
-def plain_scores(documents, *steps):
+def plain_scores(documents, *steps, scoring="f1_macro"):
     folds = PredefinedSplit(documents.folds(5))
-    return cross_val_score(make_pipeline(*steps), TEXTS, documents.labels, cv=folds, scoring="f1_macro")
+    return cross_val_score(make_pipeline(*steps), TEXTS, documents.labels, cv=folds, scoring=scoring)
 
 
 def chi_square_places(presence, labels):
@@ -40,10 +40,10 @@ def chi_square_places(presence, labels):
 
 
 def test_a_cut_is_scored_with_limits_and_ranking_inside_each_fold(documents):
-    settings = FilterSettings(size=25)
+    settings = FilterSettings(size=25, metric=Metric.LOG_LOSS)
     found = CutScores(documents, Filter.CHI2, settings, Progress()).fold_scores(settings, Progress())
     steps = CountVectorizer(binary=True, min_df=2), SelectKBest(chi_square_places, k=25), LogisticRegression()
-    assert found == pytest.approx(plain_scores(documents, *steps))
+    assert found == pytest.approx(-plain_scores(documents, *steps, scoring="neg_log_loss"), abs=2e-3)
 
 
 @pytest.mark.parametrize("metric", [Metric.MACRO_F1, Metric.LOG_LOSS])

@@ -4,10 +4,9 @@ import numpy as np
 
 from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.kernels import in_parallel
-from textfs_gui.engine.core.metrics import score_predictions, scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
-from textfs_gui.engine.evaluation.judge import predict
+from textfs_gui.engine.evaluation.crossing import cross_predict, point_of, score_folds
 from textfs_gui.engine.filters.ranking import Ranking, rank
 from textfs_gui.engine.filters.settings import Combine, Filter, FilterSettings
 from textfs_gui.engine.terms.documents import Documents
@@ -47,24 +46,13 @@ class CutScores:
 
     def fold_scores(self, settings: FilterSettings, progress: Progress) -> Floats:
         """The settings give the cut, the model and the metric; `combine` and `folds` were fixed earlier."""
-        documents = self._documents
-        scorer = scorer_for(settings, documents.classes, documents.labels)
-
-        def score(fold: int) -> float:
-            others, own = (
-                documents.take(np.flatnonzero((self._fold_of == fold) == side)) for side in (False, True)
-            )
-            columns = self._rankings[fold].cut(settings).columns
-            return score_predictions(
-                scorer, own.labels, predict(settings.model, others, own, columns, progress)
-            )
-
-        return np.array(in_parallel(score, range(len(self._rankings))))
+        lists = [ranking.cut(settings).columns for ranking in self._rankings]
+        predictions = cross_predict(settings.model, self._documents, self._fold_of, lists, progress)
+        return score_folds(self._documents, self._fold_of, predictions, settings)
 
     def point(self, size: int, settings: FilterSettings, progress: Progress) -> Point:
         """The mean and spread over folds, for a cut that keeps `size` terms of the whole ranking."""
-        scores = self.fold_scores(settings, progress)
-        return Point(size, float(scores.mean()), float(scores.std()))
+        return point_of(size, self.fold_scores(settings, progress))
 
     def suggest(self, settings: FilterSettings, progress: Progress) -> tuple[Point, tuple[Point, ...]]:
         """The smallest size within one standard error of the best, and the points tried, by size."""

@@ -4,6 +4,8 @@ Arrow runs these patterns, without the GIL and without backtracking.
 """
 
 import html
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -31,35 +33,66 @@ _BARE_URL = (
 _NUMBER = r"\b[0-9]+(?:[.,:][0-9]+)*\b|[^\P{Nd}0-9]+(?:[.,:\x{66b}\x{66c}][^\P{Nd}0-9]+)*"
 
 
-def _without_html(texts: pa.Array) -> pa.Array:
-    for pattern, replacement in ((_UNSEEN, " "), (_INLINE_TAG, ""), (_TAG, " ")):
-        texts = pc.replace_substring_regex(texts, pattern, replacement)
-    return rewritten(texts, pc.match_substring_regex(texts, r"&#?\w+;"), _unescaped)
+Step = Callable[[pa.Array], pa.Array]
 
 
-def _unescaped(text: str) -> str:
+@dataclass(frozen=True)
+class Replacement:
+    """`text` replaces each match but for `kept`, a reference to a group at its start."""
+
+    pattern: str
+    text: str
+    kept: str = ""
+
+    def __call__(self, texts: pa.Array) -> pa.Array:
+        return pc.replace_substring_regex(texts, self.pattern, self.kept + self.text)
+
+
+def unescaped(text: str) -> str:
     try:
         return html.unescape(text)
     except ValueError:  # a character number with thousands of digits
         return text
 
 
-def _treated(texts: pa.Array, treatment: Treatment, pattern: str, mask: str, kept: str = "") -> pa.Array:
+def _without_entities(texts: pa.Array) -> pa.Array:
+    return rewritten(texts, pc.match_substring_regex(texts, r"&#?\w+;"), unescaped)
+
+
+def _treated(treatment: Treatment, pattern: str, mask: str, kept: str = "") -> list[Step]:
     if treatment is Treatment.KEEP:
-        return texts
-    return pc.replace_substring_regex(
-        texts, pattern, kept + (f" {mask} " if treatment is Treatment.MASK else " ")
-    )
+        return []
+    return [Replacement(pattern, f" {mask} " if treatment is Treatment.MASK else " ", kept)]
+
+
+def cleaning_steps(recipe: Recipe) -> list[Step]:
+    """`Edited` must be able to trace each of them."""
+    tags = Replacement(_UNSEEN, " "), Replacement(_INLINE_TAG, ""), Replacement(_TAG, " ")
+    steps: list[Step] = [*tags, _without_entities] if recipe.strip_html else []
+    return [
+        *steps,
+        composed,
+        *_treated(recipe.urls, _URL, "_url_"),
+        *_treated(recipe.emails, _EMAIL, "_email_"),
+        *_treated(recipe.urls, _BARE_URL, "_url_", kept=r"\1"),
+    ]
+
+
+def number_steps(recipe: Recipe) -> list[Step]:
+    """These come later, because a taxonomy's "Windows 11" must be found first."""
+    return _treated(recipe.numbers, _NUMBER, "_number_")
+
+
+def _through(steps: list[Step], texts: pa.Array) -> pa.Array:
+    for step in steps:
+        texts = step(texts)
+    return texts
 
 
 def cleaned(texts: pa.Array, recipe: Recipe) -> pa.Array:
     """The texts in NFC, with HTML and addresses seen to."""
-    texts = composed(_without_html(texts) if recipe.strip_html else texts)
-    texts = _treated(texts, recipe.urls, _URL, "_url_")
-    texts = _treated(texts, recipe.emails, _EMAIL, "_email_")
-    return _treated(texts, recipe.urls, _BARE_URL, "_url_", kept=r"\1")
+    return _through(cleaning_steps(recipe), texts)
 
 
 def numbers_treated(texts: pa.Array, recipe: Recipe) -> pa.Array:
-    """A step of its own, because a taxonomy's "Windows 11" must be found first."""
-    return _treated(texts, recipe.numbers, _NUMBER, "_number_")
+    return _through(number_steps(recipe), texts)

@@ -1,17 +1,18 @@
 """From the names in a list back to terms: as TextFS shows them, or as a person types them."""
 
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.labels import fold
 from textfs_gui.engine.terms.characters import SHOWN_SPACE
 from textfs_gui.engine.terms.cleaning import cleaned, numbers_treated
 from textfs_gui.engine.terms.documents import Documents
 from textfs_gui.engine.terms.recipe import Recipe
-from textfs_gui.engine.terms.scanning import composed
 from textfs_gui.engine.terms.spelling import folded, stemmed
 from textfs_gui.engine.terms.strings import strings
 from textfs_gui.engine.terms.syntax import SHOWN_LINK
@@ -30,7 +31,7 @@ def _marked(name: str, recipe: Recipe, concepts: dict[str, str]) -> _Row | None:
     """The term that a name stands for, if the name says what kind it is."""
     family, _, rest = name.partition(":")
     if rest and family in ("concept", "wordnet"):
-        key = concepts.get(rest.casefold(), rest) if family == "concept" else rest
+        key = concepts.get(fold(rest), rest) if family == "concept" else rest
         return family, key, f"{family}:{key}"
     if rest and family in ("chars", "syntax"):
         shown = folded(strings([rest]), recipe)[0].as_py()
@@ -62,11 +63,11 @@ def _typed(names: list[str], recipe: Recipe, progress: Progress) -> list[_Row]:
 def terms_named(documents: Documents, names: Sequence[str], progress: Progress) -> pa.Table:
     """The kind, key and term of each name that is not blank, whether or not the documents hold the term."""
     terms, recipe = documents.terms, documents.recipe
-    given = composed(strings([name.strip() for name in names if name.strip()]))
+    given = strings([name.strip() for name in names if name.strip()])
     likely = np.flatnonzero(pc.is_in(terms.names, given).to_numpy(zero_copy_only=False))
     shown = terms.table(likely)
     known = {row[2]: row for row in reversed(list(zip(*shown.to_pydict().values(), strict=True)))}
-    concepts = {concept.casefold(): concept for _, concept in recipe.taxonomy}
+    concepts = {fold(concept): normalize("NFC", concept) for _, concept in recipe.taxonomy}
     listed = given.to_pylist()
     rows = [known.get(name) or _marked(name, recipe, concepts) for name in listed]
     plain = [name for name, row in zip(listed, rows, strict=True) if row is None]

@@ -23,7 +23,7 @@ _UNSPACED = (
     r"(?V1)[[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ〆〱-〵]&&[\p{L}\p{Nl}]]"
 )
 # Soft hyphens, joiners and variation selectors change how a word is drawn, not which word it is.
-_INVISIBLE = r"[\u00ad\u200c\u200d\u2060\p{Variation_Selector}]"
+INVISIBLE = r"[\u00ad\u200c\u200d\u2060\p{Variation_Selector}]"
 # Above this, Unicode has only tags, variation selectors and private use.
 _LAST_LETTER = 0x40000
 
@@ -56,7 +56,7 @@ def printing_characters() -> Ints:
 
 
 def _stability() -> Ints:
-    return character_table((r"\P{ccc=0}", _STACKING), (r"\P{NFC_QC=Y}", _UNSTABLE), (_INVISIBLE, _UNSTABLE))
+    return character_table((r"\P{ccc=0}", _STACKING), (r"\P{NFC_QC=Y}", _UNSTABLE), (INVISIBLE, _UNSTABLE))
 
 
 @kernel
@@ -102,7 +102,7 @@ def composed(texts: pa.Array) -> pa.Array:
         return texts
     doubtful = np.zeros(len(texts), np.bool_)
     doubtful[foreign] = _unsettled(*unpack(texts.take(foreign)), _stability())
-    invisible = regex.compile(_INVISIBLE)
+    invisible = regex.compile(INVISIBLE)
     return rewritten(
         texts, pa.array(doubtful), lambda text: unicodedata.normalize("NFC", invisible.sub("", text))
     )

@@ -1,6 +1,6 @@
 """Arrow strings as bytes that kernels can read: numbering them, sorting them and joining them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -56,6 +56,15 @@ def offsets_from(sizes: Ints) -> Ints:
     offsets = np.zeros(len(sizes) + 1, np.int64)
     offsets[1:] = sizes
     return np.cumsum(offsets, out=offsets)
+
+
+def in_bytes(texts: pa.Array, spans: Iterable[Ints]) -> tuple[Ints, Ints]:
+    """From each text's spans of characters (spans × 2) to their starts and ends in the bytes of them all."""
+    data, offsets = unpack(texts)
+    byte_of = np.flatnonzero(data & 0xC0 != 0x80)
+    firsts = np.searchsorted(byte_of, offsets[:-1])
+    places = np.concatenate([own + first for own, first in zip(spans, firsts, strict=True)])
+    return byte_of[places[:, 0]], byte_of[places[:, 1]]
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any) -> Any:

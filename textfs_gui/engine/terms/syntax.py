@@ -17,7 +17,7 @@ from textfs_gui.engine.terms.matrix import Terms, kinds_of
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.engine.terms.spelling import folded
 from textfs_gui.engine.terms.streams import Occurrences, Stream, gather
-from textfs_gui.engine.terms.strings import joined, number, offsets_from, spell, strings
+from textfs_gui.engine.terms.strings import in_bytes, joined, number, offsets_from, spell, strings
 from textfs_gui.engine.terms.words import are_stop_words
 
 SHOWN_LINK = " → "
@@ -92,21 +92,21 @@ def _parse(
 
 
 def _chains(forms: pa.Array, heads: Ints, recipe: Recipe, progress: Progress) -> tuple[pa.Array, Ints]:
-    """The chains that hold no punctuation or stop word, and the token at which each ends."""
+    """The chains without punctuation or stop words, and each one's tokens, padded in front with -1."""
     ids, words = number(folded(forms, recipe))
     usable = np.asarray(pc.match_substring_regex(words, r"^[^\p{Z}\p{Cc}]*[\pL\pN][^\p{Z}\p{Cc}]*$"))
     usable = np.append((usable & ~are_stop_words(words, recipe, progress))[ids], False)
     shortest, longest = recipe.syntactic_ngrams
     paths = np.flatnonzero(usable)[:, None]
-    chains, ends = [], []
+    chains, members = [], []
     for length in range(1, longest + 1):
         if length >= shortest:
             chains.append(spell(ids[paths], words))
-            ends.append(paths[:, -1])
+            members.append(np.pad(paths, ((0, 0), (longest - length, 0)), constant_values=-1))
         above = heads[paths[:, 0]]
         paths = np.column_stack([above, paths])[usable[above]]
-    order = np.argsort(np.concatenate(ends), kind="stable")
-    return pa.concat_arrays(chains).take(order), np.concatenate(ends)[order]
+    order = np.argsort(np.concatenate(members)[:, -1], kind="stable")
+    return pa.concat_arrays(chains).take(order), np.concatenate(members)[order]
 
 
 def syntax_terms(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> Occurrences:
@@ -116,11 +116,30 @@ def syntax_terms(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> 
     pieces = []
     for block, first in zip(blocks, firsts, strict=False):
         forms, heads, rows = _parse(block, parser, progress, first, firsts[-1])
-        chains, ends = _chains(forms, heads, recipe, progress)
+        chains, members = _chains(forms, heads, recipe, progress)
         ids, distinct = number(chains)
-        pieces.append((Stream(ids, np.searchsorted(rows[ends], np.arange(len(block) + 1))), distinct))
+        pieces.append(
+            (Stream(ids, np.searchsorted(rows[members[:, -1]], np.arange(len(block) + 1))), distinct)
+        )
     found = gather(pieces)
     keys = found.spellings
     kinds = kinds_of("syntax", pc.count_substring(keys, " ").to_numpy() + 1)
     terms = Terms(kinds, keys, joined("syntax:", pc.replace_substring(keys, " ", SHOWN_LINK)))
     return Occurrences(terms, lambda block: [found.blocks[block]])
+
+
+def chain_spans(block: pa.Array, recipe: Recipe, keys: list[str], progress: Progress) -> tuple[Ints, Ints]:
+    """The bytes at which each word of these chains starts and ends."""
+    forms, heads, rows = _parse(block, _parser(find_spacy_model(recipe.spacy_model)), progress, 0, len(block))
+    chains, members = _chains(forms, heads, recipe, progress)
+
+    def spans(row: int, text: str) -> Ints:
+        found = [(0, 0)]
+        for form in forms[slice(*np.searchsorted(rows, [row, row + 1]))].to_pylist():
+            start = text.index(form, found[-1][1])
+            found.append((start, start + len(form)))
+        return np.array(found)[1:]
+
+    starts, ends = in_bytes(block, (spans(row, text) for row, text in enumerate(block.to_pylist())))
+    chosen = members[np.asarray(pc.is_in(chains, strings(keys)))]
+    return starts[chosen[chosen >= 0]], ends[chosen[chosen >= 0]]

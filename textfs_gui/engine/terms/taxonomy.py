@@ -33,11 +33,11 @@ class _Tree(NamedTuple):
 
 
 @kernel
-def _longest_matches(tokens: Stream, tree: _Tree) -> tuple[Stream, Bools]:
-    """The node of each entry found, from left to right, and which tokens the entries cover."""
+def _longest_matches(tokens: Stream, tree: _Tree) -> tuple[Stream, Ints]:
+    """The node of each entry found, from left to right, and the one that covers each token, or -1."""
     ids, bounds = tokens
     nodes, found_bounds = np.empty(len(ids), np.int32), np.zeros(len(bounds), np.int64)
-    covered = np.zeros(len(ids), np.bool_)
+    match_of = np.full(len(ids), -1, np.int32)
     found = 0
     for text in range(len(bounds) - 1):
         start = bounds[text]
@@ -55,11 +55,11 @@ def _longest_matches(tokens: Stream, tree: _Tree) -> tuple[Stream, Bools]:
                 if tree.ends_entry[node]:
                     nodes[found], end = node, at + 1
             for at in range(start, end):
-                covered[at] = True
+                match_of[at] = found
             found += end > start
             start = max(end, start + 1)
         found_bounds[text + 1] = found
-    return Stream(nodes[:found].copy(), found_bounds), covered
+    return Stream(nodes[:found].copy(), found_bounds), match_of
 
 
 def _tokens(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> Tokens:
@@ -119,6 +119,21 @@ def taxonomy_terms(
     )
     if recipe.taxonomy_replaces:
         blocks = share_out(
-            lambda at: _blanked(blocks[at], matches[at][1]), range(len(blocks)), progress, stage
+            lambda at: _blanked(blocks[at], matches[at][1] >= 0), range(len(blocks)), progress, stage
         )
     return found, blocks
+
+
+def concept_spans(
+    block: pa.Array, recipe: Recipe, keys: list[str], progress: Progress
+) -> tuple[Ints, Ints, pa.Array]:
+    """The bytes at which these concepts start and end, and the texts as `taxonomy_terms` leaves them."""
+    tokens = _tokens([block], recipe, progress)
+    tree, concepts = _plant(recipe, tokens.spellings, progress)
+    (nodes, _), match_of = _longest_matches(tokens.blocks[0], tree)
+    starts, ends, _ = scan(*unpack(block), phrase_characters(), True)
+    wanted, covered = set(keys), np.flatnonzero(match_of >= 0)
+    chosen = np.flatnonzero(np.array([not wanted.isdisjoint(some) for some in concepts])[nodes])
+    first, after = (np.searchsorted(match_of[covered], chosen, side) for side in ("left", "right"))
+    left = _blanked(block, match_of >= 0) if recipe.taxonomy_replaces else block
+    return starts[covered[first]], ends[covered[after - 1]], left

@@ -1,8 +1,9 @@
 """Texts to tokens, by a table of characters or by the user's pattern."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,9 @@ from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.engine.terms.scanning import LETTER, character_table, lower_ascii, scan, word_characters
 from textfs_gui.engine.terms.spelling import folded
 from textfs_gui.engine.terms.streams import Stream, Tokens, gather, share_out
-from textfs_gui.engine.terms.strings import number, number_spans, offsets_from, strings, unpack
+from textfs_gui.engine.terms.strings import in_bytes, number, number_spans, offsets_from, strings, unpack
+
+Found = TypeVar("Found")
 
 _STAGE = "Finding words"
 # A pattern that is one class of characters, repeated, needs no regular-expression engine.
@@ -56,22 +59,32 @@ def _without_spaces(tokens: pa.Array, recipe: Recipe) -> pa.Array:
     return pc.replace_substring_regex(trimmed, gaps, "_")
 
 
-def _match(block: pa.Array, pattern: regex.Pattern[str], progress: Progress) -> tuple[Stream, pa.Array]:
-    sizes, batches, waiting = [], [], []
+def _matches(block: pa.Array, find: Callable[..., list[Found]], progress: Progress) -> Iterator[list[Found]]:
+    """What `find` gives for each text, within a budget of time."""
     seconds = _SPARE_SECONDS
     for text in block.to_pylist():
         progress.check()
         allowed = min(seconds, _SPARE_SECONDS) + _SECONDS_A_CHARACTER * (len(text) + 10)
         started = time.thread_time()
-        # The timeout counts every thread's time, so it is generous; the budget counts only this one's.
-        limit = 2 * allowed
-        if pattern.groups:
-            found = [match[0] for match in pattern.finditer(text, concurrent=True, timeout=limit)]
-        else:
-            found = pattern.findall(text, concurrent=True, timeout=limit)
-        seconds = allowed - (time.thread_time() - started)
+        try:
+            # The timeout counts every thread's time, so it is generous; the budget counts only this one's.
+            found = find(text, concurrent=True, timeout=2 * allowed)
+            seconds = allowed - (time.thread_time() - started)
+        except (TimeoutError, MemoryError):
+            seconds = 0
         if seconds <= 0:
-            raise TimeoutError
+            raise TextFSError(
+                "The word pattern is too slow on these texts. Simplify it: avoid repeats inside repeats."
+            )
+        yield found
+
+
+def _match(block: pa.Array, pattern: regex.Pattern[str], progress: Progress) -> tuple[Stream, pa.Array]:
+    def whole_matches(text: str, **options: Any) -> list[str]:
+        return [match[0] for match in pattern.finditer(text, **options)]
+
+    sizes, batches, waiting = [], [], []
+    for found in _matches(block, whole_matches if pattern.groups else pattern.findall, progress):
         sizes.append(len(found))
         waiting += found
         if len(waiting) > _MATCHED_AT_ONCE:
@@ -81,24 +94,43 @@ def _match(block: pa.Array, pattern: regex.Pattern[str], progress: Progress) -> 
     return Stream(ids, offsets_from(np.array(sizes))), spellings
 
 
-def find_words(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> Tokens:
-    """The words of the texts, numbered in order of spelling."""
+def _finder(recipe: Recipe) -> tuple[tuple[Ints, bool] | regex.Pattern[str], Callable[[pa.Array], pa.Array]]:
+    """What `scan` needs to find the recipe's words, or else their pattern; and what respells them."""
     if recipe.token_pattern is None or not recipe.applies("token_pattern"):
-        return scan_tokens(blocks, word_characters(), False, recipe, progress, partial(folded, recipe=recipe))
+        return (word_characters(), False), partial(folded, recipe=recipe)
     respell = partial(_without_spaces, recipe=recipe)
     plain = recipe.token_pattern.removeprefix("(?u)")
     if simple := regex.fullmatch(_ONE_CLASS, _SAME_AS.get(plain, plain)):
         characters = character_table((("(?i)" if recipe.lowercase else "") + simple[1], LETTER))
-        return scan_tokens(blocks, characters, simple[2] == "+", recipe, progress, respell)
+        return (characters, simple[2] == "+"), respell
+    return regex.compile(recipe.token_pattern, regex.IGNORECASE if recipe.lowercase else 0), respell
 
-    pattern = regex.compile(recipe.token_pattern, regex.IGNORECASE if recipe.lowercase else 0)
+
+def find_words(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> Tokens:
+    """The words of the texts, numbered in order of spelling."""
+    finder, respell = _finder(recipe)
+    if isinstance(finder, tuple):
+        return scan_tokens(blocks, *finder, recipe, progress, respell)
     pieces: list[tuple[Stream, pa.Array]] = []
-    try:
-        for block in blocks:
-            progress.report(_STAGE, len(pieces), len(blocks))
-            pieces.append(_match(block, pattern, progress))
-    except (TimeoutError, MemoryError):
-        raise TextFSError(
-            "The word pattern is too slow on these texts. Simplify it: avoid repeats inside repeats."
-        ) from None
+    for block in blocks:
+        progress.report(_STAGE, len(pieces), len(blocks))
+        pieces.append(_match(block, finder, progress))
     return gather(pieces, respell)
+
+
+def word_spans(block: pa.Array, recipe: Recipe, progress: Progress) -> tuple[Ints, Ints, Ints, pa.Array]:
+    """The bytes at which each word starts and ends, its number, and each number's spelling, perhaps empty."""
+    (finder, respell), (data, offsets) = _finder(recipe), unpack(block)
+    if isinstance(finder, tuple):
+        if recipe.lowercase:
+            lower_ascii(data)
+        starts, ends, _ = scan(data, offsets, *finder)
+    else:
+
+        def spans(text: str, **options: Any) -> list[tuple[int, int]]:
+            return [match.span() for match in finder.finditer(text, **options)]
+
+        found = (np.array(each, np.int64).reshape(-1, 2) for each in _matches(block, spans, progress))
+        starts, ends = in_bytes(block, found)
+    ids, spellings = number_spans(data, starts, ends)
+    return starts, ends, ids, respell(spellings)

@@ -1,0 +1,162 @@
+"""Results side by side, and a result on another labelled file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from textfs_gui.engine.core.arrays import Floats
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.metrics import score_predictions, scorer_for
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Evaluation, Result
+from textfs_gui.engine.core.settings import Metric
+from textfs_gui.engine.corpus.corpus import Corpus
+from textfs_gui.engine.corpus.labels import fold
+from textfs_gui.engine.corpus.repeats import group_texts
+from textfs_gui.engine.evaluation.judge import JUDGE, evaluate, predict, resampled_scores
+from textfs_gui.engine.methods.dataset import Dataset
+from textfs_gui.engine.methods.rerunning import dataset_for
+from textfs_gui.engine.methods.results import columns_of
+from textfs_gui.engine.terms.counting import count_given
+from textfs_gui.engine.terms.documents import Documents
+from textfs_gui.engine.terms.matrix import identities
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first score minus the second, with the 95% interval of a paired bootstrap."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The tables hold rows of the results' own. With nothing held out there are no scores or difference.
+
+    `independent` is False if either result may have seen the open held-out documents.
+    """
+
+    metric: Metric
+    shared: pa.Table
+    only_first: pa.Table
+    only_second: pa.Table
+    independent: bool
+    scores: tuple[float, float] | None = None
+    difference: Difference | None = None
+
+    @property
+    def overlap(self) -> float:
+        """The share of all their terms that both hold."""
+        return len(self.shared) / (len(self.shared) + len(self.only_first) + len(self.only_second))
+
+    @property
+    def exceeds_noise(self) -> bool | None:
+        """None where that cannot be told."""
+        if self.difference is None or not self.independent:
+            return None
+        return not self.difference.low <= 0 <= self.difference.high
+
+
+def _unseen_by(result: Result, dataset: Dataset) -> bool:
+    origin, mine = dataset.origin, result.origin
+    return result.independent and (mine.fingerprint, mine.split) == (origin.fingerprint, origin.split)
+
+
+def _held_out_predictions(dataset: Dataset, result: Result, progress: Progress) -> Floats:
+    own = dataset_for(dataset, result, progress)
+    assert own.test is not None
+    return predict(JUDGE, own.training, own.test, columns_of(own.training, result.terms)[0], progress)
+
+
+def _in_both(first: Result, second: Result) -> pa.Array:
+    return pc.is_in(identities(first.terms), identities(second.terms))
+
+
+def shared_terms(results: Sequence[Result]) -> list[list[int]]:
+    """How many terms each pair of results has in common."""
+    return [[_in_both(first, second).true_count for second in results] for first in results]
+
+
+def compare(dataset: Dataset, first: Result, second: Result, progress: Progress) -> Comparison:
+    """Both are scored on the open held-out documents, under their own recipes, by the first's metric."""
+    shared = _in_both(first, second)
+    only = first.terms.filter(pc.invert(shared)), second.terms.filter(pc.invert(_in_both(second, first)))
+    independent = _unseen_by(first, dataset) and _unseen_by(second, dataset)
+    common = first.settings.metric, first.terms.filter(shared), *only, independent
+    if (test := dataset.test) is None:
+        return Comparison(*common)
+    progress.report("Comparing on held-out documents")
+    scorer = scorer_for(first.settings, test.classes, dataset.training.labels)
+    both = [_held_out_predictions(dataset, result, progress) for result in (first, second)]
+    one, other = (score_predictions(scorer, test.labels, each) for each in both)
+    samples = [resampled_scores(scorer, test.labels, each, test.groups) for each in both]
+    low, high = np.percentile(samples[0] - samples[1], [2.5, 97.5]).tolist()
+    return Comparison(
+        *common, (one, other), Difference(one - other, min(low, one - other), max(high, one - other))
+    )
+
+
+@dataclass(frozen=True)
+class OtherScore:
+    """`unknown` has the classes left out, with their documents; `seen` counts the texts left out as known.
+
+    `independent` is False if the result came from other data than the open, whose texts cannot be left out.
+    """
+
+    data_name: str
+    evaluation: Evaluation
+    unknown: tuple[tuple[str, int], ...]
+    seen: int
+    independent: bool
+
+
+def _from_this_corpus(result: Result, dataset: Dataset) -> bool:
+    same = result.origin.fingerprint == dataset.origin.fingerprint
+    return same and all(_from_this_corpus(parent, dataset) for parent in result.parents)
+
+
+def score_other(dataset: Dataset, result: Result, other: Corpus, progress: Progress) -> OtherScore:
+    """The judge learns the result's terms from its training documents, and is scored on the other corpus."""
+    own, corpus = dataset_for(dataset, result, progress, result.origin.split), dataset.corpus
+    codes = {fold(name): code for code, name in enumerate(corpus.classes)}
+    recoded = np.array([codes.get(fold(name), -1) for name in other.classes], np.int32)
+    unknown = tuple((other.classes[at], int(other.class_sizes[at])) for at in np.flatnonzero(recoded < 0))
+    labels = recoded[other.labels]
+    if len(unknown) == len(other.classes):
+        raise TextFSError(
+            f"{other.name} has none of the classes of {corpus.name}: it has “{other.classes[0]}”, "
+            f"not “{corpus.classes[0]}”. Check its label column, or rename its classes."
+        )
+    progress.report("Looking for texts that both files hold")
+    known = corpus.texts.take(own.split.train) if result.independent else corpus.texts
+    groups = group_texts(pa.concat_arrays([known, other.texts]), progress)
+    seen = (groups[len(known) :] <= groups[: len(known)].max()) & (labels >= 0)
+    rows = np.flatnonzero((labels >= 0) & ~seen)
+    if not len(rows):
+        raise TextFSError(
+            f"Every text that could be scored in {other.name} is also a training text. Choose another file."
+        )
+    training, (columns, present) = own.training, columns_of(own.training, result.terms)
+    counts = count_given(other.texts.take(rows), training.recipe, result.terms.filter(present), progress)
+    # Back in the columns of the training documents.
+    counts = csr_array(
+        (counts.data, columns[counts.indices], counts.indptr), shape=(len(rows), len(training.terms))
+    )
+    test = Documents(
+        counts,
+        labels[rows],
+        other.groups[rows],
+        training.classes,
+        training.terms,
+        training.recipe,
+        training.seed,
+    )
+    progress.report(f"Scoring on {other.name}")
+    evaluation = evaluate(training, test, predict(JUDGE, training, test, columns, progress), result.settings)
+    return OtherScore(other.name, evaluation, unknown, int(seen.sum()), _from_this_corpus(result, dataset))

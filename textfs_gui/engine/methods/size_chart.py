@@ -1,0 +1,108 @@
+"""Score against size, for filters and results alike, on the same folds of the training documents."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.kernels import in_parallel
+from textfs_gui.engine.core.metrics import scorer_for
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Point, Result
+from textfs_gui.engine.core.settings import Metric
+from textfs_gui.engine.evaluation.crossing import cross_predict, point_of, score_folds
+from textfs_gui.engine.evaluation.cuts import ladder
+from textfs_gui.engine.filters.counts import count_classes
+from textfs_gui.engine.filters.ranking import order_terms
+from textfs_gui.engine.filters.scores import score_terms
+from textfs_gui.engine.filters.settings import Filter, FilterSettings
+from textfs_gui.engine.methods.dataset import Dataset
+from textfs_gui.engine.methods.rerunning import Rerun
+from textfs_gui.engine.terms.documents import Documents
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`optimistic` marks terms that could not be chosen again inside each fold, such as a word list's."""
+
+    name: str
+    points: tuple[Point, ...]
+    optimistic: bool = False
+
+
+@dataclass(frozen=True)
+class SizeChart:
+    """The filters' curves, then the results'. `all_terms` comes last; its `at` is the vocabulary's size."""
+
+    metric: Metric
+    curves: tuple[Curve, ...] = ()
+    all_terms: Point | None = None
+
+
+def _others(documents: Documents, fold_of: Ints, fold: int) -> Documents:
+    return documents.take(np.flatnonzero(fold_of != fold))
+
+
+def size_chart(
+    dataset: Dataset,
+    settings: FilterSettings,
+    filters: Sequence[Filter],
+    results: Sequence[Result],
+    progress: Progress,
+) -> SizeChart:
+    """The settings' cut is ignored, but not `max_size`. Reports carry the chart so far.
+
+    A result's method is repeated inside each fold, and its curve scores the first terms of those lists.
+    """
+    training, chart = dataset.training, SizeChart(settings.metric)
+    scorer_for(settings, training.classes, training.labels)  # refuses an unknown class
+    fold_of = training.folds(settings.folds)
+    folds = range(fold_of.max() + 1)
+
+    def report(name: str) -> None:
+        progress.report(
+            f"Scoring by size: {name}", len(chart.curves), len(filters) + len(results) + 1, partial=chart
+        )
+
+    def points(documents: Documents, lists: Sequence[Ints], sizes: list[int]) -> tuple[Point, ...]:
+        def point(size: int) -> Point:
+            kept = [columns[:size] for columns in lists]
+            predictions = cross_predict(settings.model, documents, fold_of, kept, progress)
+            return point_of(size, score_folds(documents, fold_of, predictions, settings))
+
+        return tuple(reversed(in_parallel(point, sizes)))
+
+    def fold_lists(fold: int) -> list[Ints]:
+        """Each filter's ranking, then the whole vocabulary."""
+        others = _others(training, fold_of, fold)
+        counts = count_classes(others, others.within(others.recipe.min_df, others.recipe.max_df))
+        lists = []
+        for filter in filters:
+            progress.check()
+            scores = score_terms(counts, filter, settings.combine)
+            ranking = order_terms(counts, scores, filter, settings.combine, others.pinned)[1]
+            lists.append(ranking.columns[: sizes[0]].copy())
+        return [*lists, counts.columns]
+
+    report("ranking")
+    sizes = ladder(training, settings.max_size)
+    *rankings, vocabularies = zip(*in_parallel(fold_lists, folds), strict=True)
+    for filter, lists in zip(filters, rankings, strict=True):
+        report(filter.label)
+        chart = replace(chart, curves=(*chart.curves, Curve(filter.label, points(training, lists, sizes))))
+    for result in results:
+        report(result.name)
+        rerun = Rerun(dataset, result, progress.quiet())
+        own = rerun.dataset.training
+        found = [rerun(_others(own, fold_of, fold), progress.quiet()).columns for fold in folds]
+        size = len(result.terms)
+        smaller = [each for each in ladder(own, size) if each < size]
+        curve = Curve(result.name, points(own, found, [size, *smaller]), rerun.given)
+        chart = replace(chart, curves=(*chart.curves, curve))
+    report("all terms")
+    everything = cross_predict(settings.model, training, fold_of, list(vocabularies), progress)
+    return replace(
+        chart,
+        all_terms=point_of(len(training.vocabulary), score_folds(training, fold_of, everything, settings)),
+    )

@@ -1,0 +1,96 @@
+"""Texts that remember how they were changed, so that a place in them leads back to the original."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+
+from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.terms.cleaning import Replacement, Step, unescaped
+from textfs_gui.engine.terms.scanning import INVISIBLE, composed
+from textfs_gui.engine.terms.strings import strings, unpack
+
+# A text in parts, each before and after a change. A part that is changed is traced only as a whole.
+_Parts = Iterable[tuple[str, str]]
+
+
+def _replaced(text: str, step: Replacement) -> _Parts:
+    """Arrow itself marks the matches: no other engine is sure to find the same."""
+    mark = next(chr(point) for point in count(0xF0000) if chr(point) not in text)
+    marked = pc.replace_substring_regex(strings([text]), step.pattern, rf"{mark}{step.kept}{mark}\0{mark}")
+    pieces = marked[0].as_py().split(mark)
+    for before, kept, whole in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=False):
+        yield before + kept, before + kept
+        yield whole[len(kept) :], step.text
+
+
+def _entities(text: str) -> _Parts:
+    pieces = regex.split(r"(&#[xX][0-9a-fA-F]+;?|&#[0-9]+;?|&[^\t\n\f <&#;]{1,32};?)", text)
+    for old, new in zip(pieces, map(unescaped, pieces), strict=True):
+        # An entity without its semicolon leaves the rest of the word as it is.
+        rest = len(new) - 1 if old != new and old.endswith(new[1:]) and new else 0
+        yield old[: len(old) - rest], new[: len(new) - rest]
+        yield old[len(old) - rest :], new[len(new) - rest :]
+
+
+def _visible(text: str) -> _Parts:
+    return (
+        (part, "" if place % 2 else part) for place, part in enumerate(regex.split(f"({INVISIBLE})", text))
+    )
+
+
+def _normalised(text: str) -> _Parts:
+    for run in regex.split(r"([\x00-\x7f]?[^\x00-\x7f]+)", text):
+        for part in [run] if unicodedata.is_normalized("NFC", run) else regex.findall(r"\X", run):
+            yield part, unicodedata.normalize("NFC", part)
+
+
+def _edits(parts: _Parts, old_at: int, new_at: int) -> Iterator[tuple[int, int, int, int]]:
+    for old, new in parts:
+        old_end, new_end = old_at + len(old.encode()), new_at + len(new.encode())
+        if old != new:
+            yield old_at, old_end, new_at, new_end
+        old_at, new_at = old_end, new_end
+
+
+@dataclass(frozen=True, eq=False)
+class Edited:
+    """Places are bytes in the texts end to end. A change has a row for each edit: its old and new span."""
+
+    texts: pa.Array
+    changes: tuple[Ints, ...] = ()
+
+    def _then(self, texts: pa.Array, parts: Callable[[str], _Parts]) -> "Edited":
+        old_firsts, new_firsts = (unpack(each)[1].tolist() for each in (self.texts, texts))
+        edits = [(-1, -1, -1, -1)]
+        for row in np.flatnonzero(pc.not_equal(self.texts, texts).to_numpy(zero_copy_only=False)).tolist():
+            edits += _edits(parts(self.texts[row].as_py()), old_firsts[row], new_firsts[row])
+        return Edited(texts, (*self.changes, np.array(edits)))
+
+    def after(self, *steps: Step) -> "Edited":
+        edited = self
+        for step in steps:
+            texts = step(edited.texts)
+            if isinstance(step, Replacement):
+                edited = edited._then(texts, partial(_replaced, step=step))
+            elif step is composed:
+                visible = strings([regex.sub(INVISIBLE, "", text) for text in edited.texts.to_pylist()])
+                edited = edited._then(visible, _visible)._then(texts, _normalised)
+            else:
+                edited = edited._then(texts, _entities)
+        return edited
+
+    def original(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        """Where these spans were before all the changes."""
+        for change in reversed(self.changes):
+            old_start, old_end, _, new_end = change[np.searchsorted(change[:, 2], starts, "right") - 1].T
+            starts = np.where(starts < new_end, old_start, old_end + starts - new_end)
+            _, old_end, _, new_end = change[np.searchsorted(change[:, 2], ends, "left") - 1].T
+            ends = old_end + np.maximum(ends - new_end, 0)
+        return starts, ends
