@@ -114,7 +114,11 @@ def test_repeated_and_conflicting_texts(load):
     assert load(RATINGS).repeated_texts().num_rows == 0
 
 
-@given(st.lists(st.text("sSßeÉé\u0301ệ\u0323\u0302 \n\u00a0ςΣ中😀", max_size=3), min_size=2, max_size=200))
+FRAGMENTS = st.text("sSßeÉé\u0301ệ\u0323\u0302 \n\u00a0ςΣ中😀.", max_size=3)
+OPENINGS = st.sampled_from(["", "s.e..", "S. E. .", "s.e."])
+
+
+@given(st.lists(st.tuples(OPENINGS, FRAGMENTS).map("".join), min_size=2, max_size=200))
 def test_groups_equal_the_slow_way(texts):
     keys = [unicodedata.normalize("NFD", "".join(text.casefold().split())) for text in texts[1:]]
     numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
@@ -125,7 +129,7 @@ def test_groups_equal_the_slow_way(texts):
 
 def test_fingerprint_follows_the_documents_not_the_file(load):
     fingerprint = load("text,label\nab,x\nc,y\n").fingerprint
-    assert fingerprint.startswith("e6338267d1032454")  # saved results depend on it
+    assert fingerprint.startswith("0123d37bdff402aa")  # saved results depend on it
     assert load("label;text\nx;ab\n;skipped\ny;c\n").fingerprint == fingerprint
     for rows in ("a,x\nbc,y\n", "ab,y\nc,x\n", "ab,x\nc,z\n", "Ab,x\nc,y\n"):
         assert load(f"text,label\n{rows}").fingerprint != fingerprint

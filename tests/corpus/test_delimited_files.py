@@ -192,6 +192,10 @@ def test_label_and_text_parted_by_a_space(pairs, documents):
     assert pairs("".join(f"{label} {text}\n" for text, label in rows)) == rows
 
 
-def test_one_bad_byte_does_not_garble_utf8(pairs, documents):
-    rows = pairs(saved(documents * 6).encode() + b"it\x92s late,angry\n")
+def test_a_byte_outside_the_chosen_encoding_is_marked(pairs, documents):
+    rows = pairs(saved(documents * 6).encode() + b"it\x92s late,angry\n", encoding="utf-8")
     assert rows == [*documents * 6, ("it\ufffds late", "angry")]
+
+
+def test_a_last_character_that_is_cut_short_is_marked(pairs):
+    assert pairs("label,text\na,café au lait\nb,déjà".encode()[:-1])[1] == ("déj\ufffd", "b")

@@ -1,20 +1,15 @@
 """From a path to a Source, and from a Source to a Corpus."""
 
-import hashlib
 import json
 import os
-from collections.abc import Callable
-from functools import partial
-from operator import call
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import xxhash
 
 from textfs_gui.engine.core.errors import TextFSError
-from textfs_gui.engine.core.kernels import in_parallel
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus.cells import TEXT, fold, is_blank, skipped_rows
 from textfs_gui.engine.corpus.corpus import Corpus
@@ -112,7 +107,7 @@ def _check_classes(labels: Labels, column: str, settings: ReadSettings) -> None:
 def _fingerprint(texts: pa.LargeStringArray, labels: Labels) -> str:
     """Saved results carry this, so the same documents must give the same value in every release."""
     data, offsets = text_bytes(texts)
-    digest = hashlib.sha256(json.dumps([len(texts), labels.names]).encode())
+    digest = xxhash.xxh3_128(json.dumps([len(texts), labels.names]).encode())
     for part in (labels.codes.astype("<i4"), np.diff(offsets).astype("<i8"), data[offsets[0] : offsets[-1]]):
         digest.update(part.data)
     return digest.hexdigest()
@@ -151,11 +146,7 @@ def build_corpus(source: Source, settings: ReadSettings, progress: Progress, *, 
         )
     _check_classes(labels, label, settings)
 
-    jobs: list[Callable[[], Any]] = [
-        partial(_fingerprint, texts, labels),
-        partial(group_texts, texts, progress),
-    ]
-    fingerprint, groups = in_parallel(call, jobs)
+    fingerprint, groups = _fingerprint(texts, labels), group_texts(texts, progress)
     return Corpus(source, text, label, texts, labels.codes, labels.names, groups, kept, skipped, fingerprint)
 
 

@@ -3,23 +3,27 @@
 Each character stands for a step `hash * factor + term`, modulo 2**64. White space is the step that changes
 nothing, a letter takes the steps of its folded and decomposed form, and accents only add, so that their
 order does not matter.
+
+Most texts differ early, so only those that open alike are read to the end. An opening ends at a full stop,
+which no folding makes or removes, so equal texts have equal openings.
 """
 
 import hashlib
 import sys
 import unicodedata
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.arrays import Bools, Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel
 from textfs_gui.engine.core.progress import Progress
 
 _PIECE = 1 << 21
+_OPENING_STOPS = 3
+_FULL_STOP = ord(".")
 _ONE = np.uint64(1)  # unsigned throughout, which spares numba the checks for negative indices
 
 
@@ -44,17 +48,23 @@ def _steps() -> NDArray[np.uint64]:
 
 @kernel
 def _hash_texts(
-    data: NDArray[np.uint8], offsets: Ints, steps: NDArray[np.uint64], unmet: NDArray[np.uint8]
-) -> tuple[NDArray[np.uint64], bool]:
-    """Return the hashes, and whether they hold: characters without a step are marked in `unmet`."""
-    hashes = np.empty(len(offsets) - 1, dtype=np.uint64)
+    data: NDArray[np.uint8], spans: Ints, stops: int, steps: NDArray[np.uint64], unmet: NDArray[np.uint8]
+) -> tuple[NDArray[np.uint64], Bools, bool]:
+    """Hash each span (start, end) as far as its `stops`th full stop; with -1, whole.
+
+    Also return which were cut there, and whether the hashes hold: characters without a step are marked
+    in `unmet`.
+    """
+    hashes = np.empty(len(spans), dtype=np.uint64)
+    cut = np.empty(len(spans), dtype=np.bool_)
     complete = True
     for text in range(len(hashes)):
-        value = np.uint64(1)
-        place, end = np.uint64(offsets[text]), np.uint64(offsets[text + 1])
-        while place < end:
+        value, stops_left = np.uint64(1), stops
+        place, end = np.uint64(spans[text, 0]), np.uint64(spans[text, 1])
+        while place < end and stops_left:
             code = np.uint64(data[place])
             place += _ONE
+            stops_left -= code == _FULL_STOP
             if code >= 0x80:
                 more = 1 if code < 0xE0 else 2 if code < 0xF0 else 3
                 code &= np.uint64(0x3F >> more)
@@ -65,8 +75,8 @@ def _hash_texts(
                     unmet[code] = 1
                     complete = False
             value = value * steps[code, 0] + steps[code, 1]
-        hashes[text] = value
-    return hashes, complete
+        hashes[text], cut[text] = value, stops_left == 0
+    return hashes, cut, complete
 
 
 def text_bytes(texts: pa.LargeStringArray) -> tuple[NDArray[np.uint8], Ints]:
@@ -79,23 +89,37 @@ def text_bytes(texts: pa.LargeStringArray) -> tuple[NDArray[np.uint8], Ints]:
     return arrays
 
 
-def group_texts(texts: pa.LargeStringArray, progress: Progress) -> Ints:
-    """Number the texts from 0 in order of first appearance; repeats share a number."""
-    data, offsets = text_bytes(texts)
+def _hash_spans(
+    data: NDArray[np.uint8], spans: Ints, stops: int, progress: Progress
+) -> tuple[NDArray[np.uint64], Bools]:
     steps = _steps()
 
-    def hash_piece(bounds: tuple[int, int]) -> NDArray[np.uint64]:
+    def hash_piece(piece: Ints) -> tuple[NDArray[np.uint64], Bools]:
         progress.check()
         unmet = np.zeros(len(steps), dtype=np.uint8)
         while True:
-            hashes, complete = _hash_texts(data, offsets[bounds[0] : bounds[1] + 1], steps, unmet)
+            hashes, cut, complete = _hash_texts(data, piece, stops, steps, unmet)
             if complete:
-                return hashes
+                return hashes, cut
             for code in np.flatnonzero(unmet).tolist():
                 # The factor goes last: it tells other threads that the step is ready.
                 steps[code, 1], steps[code, 0] = reversed(_step(code))
 
-    cuts = np.searchsorted(offsets, np.arange(offsets[0] + _PIECE, offsets[-1], _PIECE))
-    hashes = np.concatenate(in_parallel(hash_piece, pairwise([0, *cuts, len(texts)])))
-    groups: Ints = np.array(pa.array(hashes).dictionary_encode().indices)
-    return groups
+    pieces = np.array_split(spans, int(spans[:, 1].sum() - spans[:, 0].sum()) // _PIECE + 1)
+    hashes, cut = zip(*in_parallel(hash_piece, pieces), strict=True)
+    return np.concatenate(hashes), np.concatenate(cut)
+
+
+def _numbered(hashes: NDArray[np.uint64]) -> Ints:
+    return np.array(pa.array(hashes).dictionary_encode().indices)
+
+
+def group_texts(texts: pa.LargeStringArray, progress: Progress) -> Ints:
+    """Number the texts from 0 in order of first appearance; repeats share a number."""
+    data, offsets = text_bytes(texts)
+    spans = np.column_stack([offsets[:-1], offsets[1:]])
+    hashes, cut = _hash_spans(data, spans, _OPENING_STOPS, progress)
+    openings = _numbered(hashes[cut])
+    alike = np.flatnonzero(cut)[np.bincount(openings)[openings] > 1]
+    hashes[alike], _ = _hash_spans(data, spans[alike], -1, progress)
+    return _numbered(hashes)
