@@ -17,6 +17,7 @@ from textfs_gui.engine.core.progress import Report
 from textfs_gui.engine.core.settings import Model, Settings, setting
 from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.methods.table import METHODS, SEARCHES
+from textfs_gui.storage.reopening import read_term_list
 
 
 @pytest.fixture(autouse=True)
@@ -103,6 +104,17 @@ def test_a_search_keeps_to_listed_candidates(textfs, folder):
     assert "1 of 4" in found["notes"][-1]
 
 
+@pytest.mark.parametrize("method", ["chi2", "forward"])
+def test_pins_are_kept_and_a_list_refills_after_bans(textfs, folder, method):
+    textfs(f"select data.csv --method {method} --size 4 --out first.xlsx")
+    first = read_term_list(folder / "first.xlsx")
+    line = f"select data.csv --method {method} --size 4 --out v.json --ban-from first.xlsx"
+    found = textfs(f"{line} --pin W040 --pin unheard")
+    second = read_term_list(folder / "v.json")
+    assert len(second) == 4 and "w040" in second and not set(first) & set(second)
+    assert found["notes"] == ["Pinned, but not a term of any training document: “unheard”."]
+
+
 def test_reading_and_recipe_options_reach_the_terms(textfs, folder):
     texts = [
         f"The {word} running fast, see {word}{row}" for word in ("car", "rose", "other") for row in range(6)
@@ -149,8 +161,16 @@ SELECT = "select data.csv --out v.txt --method"
         (f"{SELECT} forward --combine mean", "is for filters"),
         (f"{SELECT} forward --candidates result", "--candidates-from"),
         (f"{SELECT} forward --candidates-from none.txt", "Cannot open none.txt"),
-        (f"{SELECT} forward --candidates-from one.csv", "No term of one.csv"),
+        (f"{SELECT} forward --candidates-from one.csv", "one.csv has several columns"),
         (f"{SELECT} forward --candidates-from v.txt", "change an input"),
+        (f"{SELECT} forward --out w.txt --candidates-from v.txt", "No term of v.txt"),
+        (f"{SELECT} chi2 --keep 3", "--keep is for searches"),
+        (f"{SELECT} forward --keep 0", "1 or more"),
+        (f"{SELECT} forward --max-size 3 --keep 9", "no list of 9 terms"),
+        (f"{SELECT} chi2 --pin w001 --ban W001", "both pinned and banned"),
+        (f"{SELECT} chi2 --pin=", "empty"),
+        (f"{SELECT} chi2 --ban-from v.txt", "change an input"),
+        (f"{SELECT} chi2 --recipe-from one.csv", "not a TextFS vocabulary"),
         (f"{SELECT} chi2 --all-terms --test-share 0", "above 0"),
     ],
 )

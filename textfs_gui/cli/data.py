@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from textfs_gui.cli.options import add_options, idle_notes, settings_from
+from textfs_gui.cli.options import add_options, given, idle_notes, settings_from
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.pins import Pins, Term, terms_in
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import SplitSettings
 from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.terms.lists import load_stop_words, load_taxonomy
 from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.storage.option_syntax import BAN, PIN, RECIPE_FROM, flag
 
 if TYPE_CHECKING:
     from textfs_gui.engine.corpus.corpus import Corpus
@@ -37,7 +41,74 @@ def add_data_options(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="The labelled texts.")
     add_options(parser, "reading the file", ReadSettings)
     add_options(parser, "terms", Recipe, _LISTS)
+    parser.add_argument(
+        flag(RECIPE_FROM),
+        type=Path,
+        metavar="FILE",
+        help="Start from the recipe of a vocabulary saved as .json; options for terms then change it.",
+    )
     add_options(parser, "held-out documents", SplitSettings)
+
+
+def add_pin_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("pins and bans")
+    for name, effect in ((PIN, "Always keep"), (BAN, "Never choose")):
+        group.add_argument(
+            flag(name), action="append", metavar="TERM", help=f"{effect} this term. May be repeated."
+        )
+        group.add_argument(
+            flag(f"{name}_from"),
+            action="append",
+            type=Path,
+            metavar="FILE",
+            help=f"{effect} the terms of this word list or saved vocabulary. May be repeated.",
+        )
+
+
+def _recipe(arguments: Namespace, lists: dict[str, object]) -> Recipe:
+    if arguments.recipe_from is None:
+        return settings_from(arguments, Recipe, **lists)
+    from textfs_gui.storage.vocabulary_json import read_vocabulary_json
+
+    saved = read_vocabulary_json(arguments.recipe_from).origin.recipe
+    changed = {name: value for name, value in saved if value != Recipe.model_fields[name].default}
+    return Recipe.checked(**changed | given(arguments, Recipe.model_fields) | lists)
+
+
+@dataclass(frozen=True)
+class _Named:
+    """Terms that were typed, and files of more."""
+
+    names: Sequence[str]
+    paths: Sequence[Path]
+
+    @classmethod
+    def of(cls, arguments: Namespace, name: str) -> _Named:
+        return cls(*(getattr(arguments, option, None) or () for option in (name, f"{name}_from")))
+
+    def terms(self, dataset: Dataset, progress: Progress) -> tuple[Term, ...]:
+        if not self.names and not self.paths:
+            return ()
+        from textfs_gui.engine.terms.naming import terms_named
+        from textfs_gui.storage.records import savable
+        from textfs_gui.storage.reopening import read_terms
+
+        if not all(isinstance(name, str) and name.strip() and savable(name) == name for name in self.names):
+            raise TextFSError("A term to pin or ban is empty or not text. Give it as TextFS shows it.")
+        tables = [terms_named(dataset.training, self.names, progress)] if self.names else []
+        tables += [read_terms(path, dataset, progress) for path in self.paths]
+        return tuple(term for table in tables for term in terms_in(table))
+
+
+def _pin_notes(dataset: Dataset) -> list[str]:
+    from textfs_gui.engine.corpus.problems import listed
+
+    notes, training = [], dataset.training
+    for name, terms in (("Pinned", dataset.pins.pinned), ("Banned", dataset.pins.banned)):
+        columns = training.terms.locate(terms)
+        if absent := [t.term for t, at in zip(terms, columns, strict=True) if at < 0 or not training.df[at]]:
+            notes.append(f"{name}, but not a term of any training document: {listed(absent)}.")
+    return notes
 
 
 @dataclass(frozen=True)
@@ -49,6 +120,8 @@ class Data:
     recipe: Recipe
     split: SplitSettings
     inputs: tuple[Path, ...]
+    pinned: _Named
+    banned: _Named
 
     @classmethod
     def of(cls, arguments: Namespace) -> Data:
@@ -57,12 +130,16 @@ class Data:
             "stop_words": [word for source in stop_lists for word in load_stop_words(source)],
             "taxonomy": [pair for source in taxonomies for pair in load_taxonomy(Path(source))],
         }
+        pinned, banned = _Named.of(arguments, PIN), _Named.of(arguments, BAN)
+        files = [*stop_lists, *taxonomies, *pinned.paths, *banned.paths, arguments.recipe_from]
         return cls(
             arguments.file,
             settings_from(arguments, ReadSettings),
-            settings_from(arguments, Recipe, **{name: rows for name, rows in lists.items() if rows}),
+            _recipe(arguments, {name: rows for name, rows in lists.items() if rows}),
             settings_from(arguments, SplitSettings),
-            (arguments.file, *map(Path, stop_lists + taxonomies)),
+            (arguments.file, *map(Path, filter(None, files))),
+            pinned,
+            banned,
         )
 
     def corpus(self, progress: Progress) -> Corpus:
@@ -73,12 +150,21 @@ class Data:
     def dataset(self, corpus: Corpus, progress: Progress) -> Dataset:
         from textfs_gui.engine.methods.dataset import prepare
 
-        return prepare(corpus, self.recipe, self.split, progress)
+        dataset = prepare(corpus, self.recipe, self.split, progress)
+        pins = Pins.checked(
+            pinned=self.pinned.terms(dataset, progress), banned=self.banned.terms(dataset, progress)
+        )
+        return dataset.with_pins(pins) if pins.pinned or pins.banned else dataset
 
     def notes(self, dataset: Dataset) -> list[str]:
         skipped = len(dataset.corpus.skipped)
         lost = [f"Rows skipped: {skipped:,}. textfs inspect says why."] if skipped else []
-        return [*lost, *dataset.notes, *idle_notes(self.reading, self.recipe, self.split)]
+        return [
+            *lost,
+            *dataset.notes,
+            *_pin_notes(dataset),
+            *idle_notes(self.reading, self.recipe, self.split),
+        ]
 
 
 def sizes(dataset: Dataset) -> dict[str, object]:

@@ -10,14 +10,20 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from typing import NoReturn
 
-from textfs_gui.cli import inspecting, scoring, selecting
+from textfs_gui.cli import ensemble, inspecting, predict, scoring, selecting
 from textfs_gui.cli.terminal import ProgressLine
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 
 # A command is a module: docstring, USAGE, add_arguments(parser), and run(arguments, progress) for the JSON.
 # It imports heavy libraries only inside run, so that help and mistakes appear at once.
-COMMANDS = {"inspect": inspecting, "scores": scoring, "select": selecting}
+COMMANDS = {
+    "inspect": inspecting,
+    "scores": scoring,
+    "select": selecting,
+    "ensemble": ensemble,
+    "predict": predict,
+}
 MISTAKE, INTERRUPTED = 2, 130
 
 

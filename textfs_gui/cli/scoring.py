@@ -16,7 +16,7 @@ COLUMNS = ["term", "df", "tf", "chi2", "mi", "pd", "ig", "bns", "g2", "class", "
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--out", type=Path, required=True, metavar="FILE", help="Where to save the table (.csv)."
+        "--out", type=Path, required=True, metavar="FILE", help="Where to save the table (.csv or .xlsx)."
     )
     parser.add_argument(
         "--method",
@@ -41,5 +41,5 @@ def run(arguments: Namespace, progress: Progress) -> dict[str, object]:
     dataset = data.dataset(data.corpus(progress), progress)
     _, table = score_table(dataset.training, Filter(arguments.method), combine, progress)
     progress.report("Saving")
-    save_table(table.select(COLUMNS), arguments.out)
+    save_table(table.select(COLUMNS), arguments.out, progress.quiet())
     return {"terms": len(table), **sizes(dataset), "out": str(arguments.out), "notes": data.notes(dataset)}

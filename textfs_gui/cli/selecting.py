@@ -7,20 +7,21 @@ from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from textfs_gui.cli.data import Data, add_data_options, sizes
-from textfs_gui.cli.options import add_option, flag, given, idle_notes
+from textfs_gui.cli.data import Data, add_data_options, add_pin_options, sizes
+from textfs_gui.cli.options import add_option, given, idle_notes
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.core.result import Result
+from textfs_gui.engine.core.result import Result, Selection
 from textfs_gui.engine.core.settings import Scoring
 from textfs_gui.engine.methods.table import FILTERS, METHODS, SEARCHES, run_method
-from textfs_gui.engine.search.settings import Candidates
+from textfs_gui.engine.search.settings import Candidates, SearchSettings
 from textfs_gui.storage.atomic import check_destination
+from textfs_gui.storage.option_syntax import CANDIDATES_FROM, KEEP, flag
 from textfs_gui.storage.suffixes import writer_for
 
 if TYPE_CHECKING:
     from textfs_gui.engine.core.arrays import Ints
-    from textfs_gui.engine.terms.documents import Documents
+    from textfs_gui.engine.methods.dataset import Dataset
 
 USAGE = "FILE --method NAME [--size N] --out TERMS.txt"
 
@@ -50,7 +51,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"A filter ({', '.join(FILTERS)}) or a search ({', '.join(SEARCHES)}).",
     )
     parser.add_argument(
-        "--out", type=Path, required=True, metavar="FILE", help="Where to save the vocabulary (.txt or .csv)."
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="Where to save the vocabulary (.txt, .csv, .xlsx or .json).",
     )
     parser.add_argument(
         "--all-terms",
@@ -58,10 +63,16 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="Also score the whole vocabulary, to compare; slow on large data.",
     )
     parser.add_argument(
-        "--candidates-from",
+        flag(CANDIDATES_FROM),
         type=Path,
         metavar="FILE",
-        help="Search only among the terms in this text file, one a line.",
+        help="Search only among the terms of this word list or saved vocabulary.",
+    )
+    parser.add_argument(
+        flag(KEEP),
+        type=int,
+        metavar="N",
+        help="After a search, keep its list of this size rather than the one suggested.",
     )
     owners = _owners()
     titles = dict.fromkeys(map(_described, owners.values()))
@@ -69,14 +80,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     for name, methods in owners.items():
         fields = (METHODS[method].settings.model_fields[name] for method in methods)
         add_option(groups[_described(methods)], name, *fields)
+    add_pin_options(parser)
     add_data_options(parser)
 
 
 def _settings(arguments: Namespace) -> Scoring:
     owners, method = _owners(), arguments.method
     values = given(arguments, owners)
-    if arguments.candidates_from is not None:
-        owners["candidates_from"] = owners["candidates"]
+    for name in (CANDIDATES_FROM, KEEP):
+        if getattr(arguments, name) is not None:
+            owners[name] = owners["candidates"]
+    if arguments.keep is not None and arguments.keep < 1:
+        raise TextFSError("--keep is a number of terms. Give 1 or more.")
     for name in given(arguments, owners):
         if method not in owners[name]:
             raise TextFSError(
@@ -95,18 +110,38 @@ def _settings(arguments: Namespace) -> Scoring:
     return METHODS[method].settings.checked(**values)
 
 
-def _candidates(documents: Documents, listed: list[str], path: Path) -> tuple[Ints, list[str]]:
-    from textfs_gui.engine.methods.results import columns_named
+def _candidates(dataset: Dataset, path: Path, progress: Progress) -> tuple[Ints, list[str]]:
+    from textfs_gui.engine.methods.results import columns_of
+    from textfs_gui.storage.reopening import read_terms
 
-    columns, missing = columns_named(documents, listed)
+    listed = read_terms(path, dataset, progress)
+    columns, _ = columns_of(dataset.training, listed)
+    missing = len(listed) - len(columns)
     if not len(columns):
-        raise TextFSError(
-            f"No term of {path} is in the vocabulary. List one term a line, or widen the DF limits."
-        )
+        raise TextFSError(f"No term of {path} is in the training documents. List one term a line.")
     notes = [f"If {path} was chosen with the held-out documents in view, the held-out score is too high."]
     if missing:
-        notes.append(f"Terms of {path} that are not in the vocabulary: {missing:,} of {len(listed):,}.")
+        notes.append(f"Terms of {path} that are in no training document: {missing:,} of {len(listed):,}.")
     return columns, notes
+
+
+def _select(
+    arguments: Namespace, dataset: Dataset, settings: Scoring, candidates: Ints | None, progress: Progress
+) -> Selection:
+    if arguments.keep is None:
+        return run_method(arguments.method, dataset.training, settings, progress, candidates)
+    from textfs_gui.engine.methods.searching import SearchRun
+
+    assert isinstance(settings, SearchSettings)
+    search = SearchRun(arguments.method, dataset.training, settings, candidates)
+    search.run(progress)
+    selection = search.selection(arguments.keep, progress)
+    if len(selection.columns) != arguments.keep:
+        raise TextFSError(
+            f"The search has no list of {arguments.keep:,} terms; its nearest is {len(selection.columns):,}. "
+            "Change --keep or --max-size."
+        )
+    return selection
 
 
 def _summary(result: Result) -> dict[str, object]:
@@ -129,20 +164,19 @@ def run(arguments: Namespace, progress: Progress) -> dict[str, object]:
     if arguments.all_terms and data.split.test_share == 0:
         raise TextFSError("--all-terms is scored on held-out documents. Give a --test-share above 0.")
     check_destination(arguments.out, *data.inputs, *filter(None, [list_path]))
-    from textfs_gui.storage.vocabulary import VOCABULARY_WRITERS, read_term_list, save_vocabulary
+    from textfs_gui.storage.vocabulary import VOCABULARY_WRITERS, save_vocabulary
 
     writer_for(arguments.out, VOCABULARY_WRITERS)
-    listed = read_term_list(list_path) if list_path else None
     from textfs_gui.engine.evaluation.judge import all_terms
     from textfs_gui.engine.methods.results import make_result
     from textfs_gui.engine.methods.warming import warm_up
 
     dataset = data.dataset(data.corpus(progress), progress)
-    candidates, notes = (None, []) if listed is None else _candidates(dataset.training, listed, list_path)
+    candidates, notes = _candidates(dataset, list_path, progress) if list_path else (None, [])
     warm_up(arguments.method, progress, settings, many_classes=len(dataset.corpus.classes) > 2)
-    selection = run_method(arguments.method, dataset.training, settings, progress, candidates)
+    selection = _select(arguments, dataset, settings, candidates, progress)
     result = make_result(dataset, arguments.method, settings, selection, progress)
-    save_vocabulary(result, arguments.out)
+    save_vocabulary(result, arguments.out, progress, dataset)
     summary = _summary(result)
     if arguments.all_terms and dataset.test is not None:
         summary["all_terms_score"] = all_terms(dataset.training, dataset.test, settings, progress).score

@@ -1,0 +1,65 @@
+"""A project that holds every kind of result. Run this to write the fixtures of a new format version."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+if __name__ == "__main__":
+    sys.path.append(str(Path(__file__).parents[1]))
+
+from awkward import READ, WHOLE_WORDS, awkward_dataset, run
+
+from textfs_gui.engine.core.pins import Pins, terms_in
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.settings import Scoring
+from textfs_gui.engine.evaluation.judge import all_terms
+from textfs_gui.engine.evaluation.settings import ValidationSettings
+from textfs_gui.engine.evaluation.validation import Fitted, validate
+from textfs_gui.engine.methods.combining import combine
+from textfs_gui.engine.methods.table import COMBINATIONS, FILTERS, SEARCHES
+from textfs_gui.engine.methods.word_lists import list_result
+from textfs_gui.storage.project import Entry, Project, save_project
+from textfs_gui.storage.records import SETTINGS_KINDS
+from textfs_gui.storage.versions import PROJECT, VOCABULARY
+from textfs_gui.storage.vocabulary import save_vocabulary
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+RECIPE = WHOLE_WORDS.changed(stemmer="english", stop_words=("the",), taxonomy=(("car", "vehicle"),))
+
+
+def whole_project(folder):
+    """Return the project and its dataset."""
+    progress, dataset = Progress(), awkward_dataset(folder / "awkward.csv", RECIPE)
+    unlisted = run(dataset)
+    best = terms_in(unlisted.terms)
+    dataset = dataset.with_pins(Pins().ban(best[0]).pin(best[20]))
+    results = [run(dataset, name, max_size=10) for name in FILTERS]
+    for name, method in SEARCHES.items():
+        brief = {"generations": 4, "population": 6} if "generations" in method.settings.model_fields else {}
+        where = {"candidates": "top", "top": 8}
+        results.append(run(dataset, name, size=5, model="bernoulli-nb", **where, **brief))
+    results.append(run(dataset, "forward", (unlisted,), size=8, model="bernoulli-nb", candidates="result"))
+    results += [combine(dataset, name, [results[0], results[-1]], progress) for name in COMBINATIONS]
+    results.append(list_result(dataset, ["running", "unheard", "=1+1"], Scoring(), progress))
+
+    entries = [Entry(f"<s>{result.name}", result, dataset.corpus.classes) for result in results]
+    commonest = lambda documents, _: Fitted(documents.vocabulary[:5])  # noqa: E731
+    entries[0] = replace(
+        entries[0],
+        all_terms=all_terms(dataset.training, dataset.test, Scoring(), progress),
+        validation=validate(dataset.training, commonest, Scoring(), ValidationSettings(rounds=2), progress),
+    )
+    tabs = {name: kind() for name, kind in SETTINGS_KINDS.items()} | {"forward": results[-5].settings}
+    parts = READ, RECIPE, dataset.origin.split, dataset.pins, tabs, {"search": "forward"}, tuple(entries)
+    return Project(dataset.corpus.source, *parts), dataset
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        project, _ = whole_project(Path(scratch))
+    if not (path := FIXTURES / f"project-v{PROJECT.version}.textfs").exists():
+        save_project(project, path, Progress())
+    if not (path := FIXTURES / f"vocabulary-v{VOCABULARY.version}.json").exists():
+        results = (entry.result for entry in project.entries)
+        save_vocabulary(next(each for each in results if each.method == "forward" and each.parents), path)

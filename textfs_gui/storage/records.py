@@ -1,0 +1,140 @@
+"""How settings and results are written as JSON, in vocabularies and projects alike.
+
+Every setting is written, so a default may change; one that is absent takes its default, so one may be added.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Self
+
+import pyarrow as pa
+from pydantic import BaseModel, ConfigDict, Field
+
+from textfs_gui.engine.core.pins import Pins
+from textfs_gui.engine.core.result import REFIT, Evaluation, Origin, Result, Selection
+from textfs_gui.engine.core.settings import Scoring, Settings, SplitSettings
+from textfs_gui.engine.corpus.settings import ReadSettings
+from textfs_gui.engine.evaluation.settings import ValidationSettings
+from textfs_gui.engine.filters.settings import FilterSettings, TuningSettings
+from textfs_gui.engine.methods.settings import VoteSettings
+from textfs_gui.engine.methods.table import KINDS, SEARCHES
+from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.storage.versions import Newer
+
+# Files hold these names, so none may change.
+SETTINGS_KINDS: dict[str, type[Settings]] = {
+    "reading": ReadSettings,
+    "recipe": Recipe,
+    "split": SplitSettings,
+    "pins": Pins,
+    "scoring": Scoring,
+    "filter": FilterSettings,
+    "tuning": TuningSettings,
+    "validation": ValidationSettings,
+    "vote": VoteSettings,
+    **{name: method.settings for name, method in SEARCHES.items()},
+}
+
+TERM_COLUMNS = pa.schema(
+    {
+        "kind": pa.string(),
+        **dict.fromkeys(("key", "term", "class"), pa.large_string()),
+        "score": pa.float64(),
+        **dict.fromkeys(("df", "tf", "class_df"), pa.int64()),
+    }
+)
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class SettingsRecord(Record):
+    kind: str
+    values: dict[str, Any]
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        names = {kind: name for name, kind in SETTINGS_KINDS.items()}
+        return cls(kind=names[type(settings)], values=settings.model_dump(mode="json"))
+
+    def settings(self) -> Settings:
+        if self.kind not in SETTINGS_KINDS:
+            raise Newer
+        return SETTINGS_KINDS[self.kind].model_validate(self.values)
+
+
+class ResultRecord(Record):
+    """All of a result but its tables. `parents` are places among the records before this one."""
+
+    name: str
+    method: str
+    settings: dict[str, Any]
+    data_name: str
+    fingerprint: str
+    recipe: Recipe
+    split: SplitSettings
+    pins: Pins = Field(default_factory=Pins)
+    held_out: Evaluation | None = None
+    search_score: float | None = None
+    evaluations: int = 0
+    seconds: float = 0.0
+    parents: tuple[int, ...] = ()
+
+    def result(self, terms: pa.Table, selection: Selection, earlier: Sequence[Result]) -> Result:
+        """`selection` gives the columns, scores and history."""
+        if self.method not in KINDS:
+            raise Newer
+        if min(self.parents, default=0) < 0 or (self.method == REFIT and not self.parents) or not len(terms):
+            raise ValueError("no result")
+        figures = self.search_score, self.evaluations, self.seconds
+        return Result(
+            self.name,
+            self.method,
+            KINDS[self.method].settings.model_validate(self.settings),
+            Origin(self.data_name, self.fingerprint, self.recipe, self.split),
+            terms,
+            Selection(selection.columns, selection.scores, *figures, selection.history),
+            self.held_out,
+            tuple(earlier[place] for place in self.parents),
+            self.pins,
+        )
+
+
+def described(result: Result, places: dict[Result, int]) -> dict[str, Any]:
+    """The values of a result's record."""
+    origin, selection = result.origin, result.selection
+    return {
+        "name": savable(result.name),
+        "method": result.method,
+        "settings": result.settings.model_dump(mode="json"),
+        "data_name": savable(origin.data_name),
+        "fingerprint": origin.fingerprint,
+        "recipe": origin.recipe,
+        "split": origin.split,
+        "pins": result.pins,
+        "held_out": result.held_out,
+        "search_score": selection.search_score,
+        "evaluations": int(selection.evaluations),
+        "seconds": selection.seconds,
+        "parents": [places[parent] for parent in result.parents],
+    }
+
+
+def savable(name: str) -> str:
+    """A file's name need not be valid Unicode."""
+    return name.encode(errors="replace").decode()
+
+
+def lineage(results: Iterable[Result]) -> dict[Result, int]:
+    """These results and all that they were made from, numbered so that parents come first."""
+    places: dict[Result, int] = {}
+
+    def add(result: Result) -> None:
+        if result not in places:
+            for parent in result.parents:
+                add(parent)
+            places[result] = len(places)
+
+    for result in results:
+        add(result)
+    return places

@@ -1,0 +1,136 @@
+"""A vocabulary's file, or anyone's word list, as a result on the open data."""
+
+import codecs
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Result
+from textfs_gui.engine.core.settings import Scoring
+from textfs_gui.engine.corpus import problems
+from textfs_gui.engine.corpus.decoding import to_utf8
+from textfs_gui.engine.corpus.formats import WORKBOOK
+from textfs_gui.engine.corpus.opening import read_path
+from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
+from textfs_gui.engine.corpus.source import Reading
+from textfs_gui.engine.methods.dataset import Dataset, prepare
+from textfs_gui.engine.methods.results import columns_of
+from textfs_gui.engine.methods.word_lists import list_result
+from textfs_gui.engine.terms.naming import terms_named
+from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.storage.cells import unguarded
+from textfs_gui.storage.records import savable
+from textfs_gui.storage.versions import MOST_JSON_BYTES, VOCABULARY, read_limited
+from textfs_gui.storage.vocabulary import ALL_TERMS
+from textfs_gui.storage.vocabulary_json import read_vocabulary_json
+
+_TABLES = (".csv", ".tsv", *WORKBOOK.suffixes)
+VOCABULARY_SUFFIXES = (".json", ".txt", *_TABLES)
+_HEADING = r"(?i)(?:term|(?:key ?)?word|phrase|token|feature)s?|vocabulary"
+_HEADING_ROWS = 10
+
+
+def _no_terms(path: Path) -> TextFSError:
+    return TextFSError(f"{path.name} holds no terms. Choose a file with one term a line.")
+
+
+def _lines(path: Path, data: bytes) -> list[str]:
+    """A lone line that commas or semicolons cut into three or more parts is a list too."""
+    decoded = to_utf8(data, None)
+    if decoded is None or b"\0" in decoded[0]:
+        raise TextFSError(f"{path.name} is not a text file. Save it as text, with one term a line.")
+    lines = [line.decode() for line in decoded[0].splitlines() if line.strip()]
+    parts = [part.strip() for part in re.split("[,;，、]", lines[0])] if len(lines) == 1 else []
+    return parts if len(list(filter(None, parts))) > 2 else lines
+
+
+def _grid(path: Path, head: bytes, progress: Progress) -> Reading:
+    settings = ReadSettings(header_row=0)
+    if head.startswith(codecs.BOM_UTF8 + b"rank,term,"):  # ours, so nothing need be guessed
+        settings = settings.changed(encoding="utf-8", separator=",", quoting=Quoting.DOUBLE)
+    try:
+        reading = read_path(path, settings, progress)
+    except TextFSError as error:
+        raise (_no_terms(path) if error.args == problems.empty(path.name).args else error) from None
+    if ALL_TERMS in reading.layout.sheets and reading.layout.sheet != ALL_TERMS:
+        reading = read_path(path, settings.changed(sheet=ALL_TERMS), progress)
+    if len(reading.skipped):
+        row, reason = reading.skipped.slice(0, 1).to_pylist()[0].values()
+        raise TextFSError(f"Row {row} of {path.name} cannot be read: {reason}. Correct it, or delete it.")
+    return reading
+
+
+def _column(path: Path, reading: Reading) -> list[str]:
+    """The cells under a heading such as “term”, or else those of the only row or column of words."""
+    columns = reading.table.columns
+    if reading.layout.format is not WORKBOOK:
+        columns = [unguarded(column) for column in columns]
+    # In a list of one column, such a word further down is a term.
+    depth = _HEADING_ROWS if len(columns) > 1 else 1
+    for row in range(min(depth, len(reading.table))):
+        for column in columns:
+            if re.fullmatch(_HEADING, column[row].as_py().strip()) and len(column) > 1:
+                return list(column[row + 1 :].to_pylist())
+    if len(reading.table) == 1:
+        return [column[0].as_py() for column in columns]
+    cells = [column.to_pylist() for column in columns]
+    worded = [each for each in cells if any(re.search(r"[^\W\d]", cell) for cell in each[1:])]
+    if len(worded or cells) > 1:
+        raise TextFSError(f"{path.name} has several columns. Put the heading “term” above the terms.")
+    return list((worded or cells or [[]])[0])
+
+
+def _is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+def read_term_list(path: Path, progress: Progress | None = None) -> list[str]:
+    """The distinct names in a vocabulary of any format, in order, without the blank ones."""
+    if _is_json(path):
+        return list(read_vocabulary_json(path).terms["term"].to_pylist())
+    with VOCABULARY.refusing(path):
+        data = read_limited(path, MOST_JSON_BYTES)
+    names = None if path.suffix.lower() in _TABLES else _lines(path, data)
+    # Excel saves a sheet as text with tabs between its columns. No term holds one.
+    if names is None or any("\t" in name.strip() for name in names):
+        names = _column(path, _grid(path, data[:20], progress or Progress()))
+    if not (names := list(dict.fromkeys(name for name in names if name.strip()))):
+        raise _no_terms(path)
+    return names
+
+
+def read_terms(path: Path, dataset: Dataset, progress: Progress) -> pa.Table:
+    """The kind, key and term of each entry, under the dataset's recipe where the file does not say."""
+    if _is_json(path):
+        return read_vocabulary_json(path).terms
+    return terms_named(dataset.training, read_term_list(path, progress), progress)
+
+
+def open_vocabulary(
+    path: Path, dataset: Dataset, scoring: Scoring, progress: Progress
+) -> tuple[Result, Dataset]:
+    """Return the result and its dataset: this one, or its documents under a JSON file's recipe.
+
+    On the documents and split that it was made from, a JSON vocabulary is the result that it was.
+    Anything else is a word list, scored by `scoring`.
+    """
+    if not _is_json(path):
+        terms = read_terms(path, dataset, progress)
+        return list_result(dataset, terms, scoring, progress, savable(path.stem)), dataset
+    saved = read_vocabulary_json(path)
+    recipe, origin = saved.origin.recipe, dataset.origin
+    assert isinstance(recipe, Recipe)
+    if recipe != origin.recipe:
+        dataset = prepare(dataset.corpus, recipe, origin.split, progress, dataset, dataset.pins)
+    if (saved.origin.fingerprint, saved.origin.split) == (origin.fingerprint, origin.split):
+        columns, present = columns_of(dataset.training, saved.terms)
+        selection = replace(saved.selection, columns=columns, scores=saved.terms["score"].to_numpy()[present])
+        return replace(saved, origin=dataset.origin, selection=selection), dataset
+    # As its parent, the saved result marks the new score as one that it may have seen the documents of.
+    return replace(
+        list_result(dataset, saved.terms, scoring, progress, saved.name), parents=(saved,)
+    ), dataset

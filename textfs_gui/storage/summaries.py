@@ -1,0 +1,89 @@
+"""What a workbook and a report say of a result, as pairs of a name and a value."""
+
+import math
+from typing import TypeAlias
+
+from textfs_gui.engine.core.pins import Pins
+from textfs_gui.engine.core.result import Origin, Result
+from textfs_gui.engine.core.settings import Choice, Settings, trait
+from textfs_gui.engine.methods.table import KINDS
+from textfs_gui.storage.records import savable
+
+Facts: TypeAlias = list[tuple[str, str | int | float]]
+
+_ITEMS_SHOWN, _LONGEST = 20, 2_000
+
+
+def _listed(items: list[str]) -> str:
+    more = len(items) - _ITEMS_SHOWN
+    return ", ".join(items[:_ITEMS_SHOWN])[:_LONGEST] + (f" and {more:,} more" if more > 0 else "")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, Choice):
+        return value.label
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if isinstance(value, tuple):
+        if len(value) == 2 and all(isinstance(part, int) for part in value):
+            return f"{value[0]}–{value[1]}"
+        return _listed([" → ".join(part) if isinstance(part, tuple) else _shown(part) for part in value])
+    return f"{value:g}" if isinstance(value, float) else savable(str(value))[:_LONGEST]
+
+
+def settings_facts(settings: Settings) -> Facts:
+    """The settings that have an effect, but for advanced ones at their defaults."""
+    return [
+        (field.title or name, trait(field, "unset") or "None" if value in (None, ()) else _shown(value))
+        for (name, value), field in zip(settings, type(settings).model_fields.values(), strict=True)
+        if settings.applies(name) and not (trait(field, "advanced") and value == field.default)
+    ]
+
+
+def pin_facts(pins: Pins) -> Facts:
+    lists = {"Pinned": pins.pinned, "Banned": pins.banned}
+    return [(name, _listed([t.term or t.key for t in terms])) for name, terms in lists.items() if terms]
+
+
+def origin_facts(origin: Origin) -> Facts:
+    return [
+        ("Data", savable(origin.data_name)),
+        *settings_facts(origin.recipe),
+        *settings_facts(origin.split),
+    ]
+
+
+def method_facts(result: Result) -> Facts:
+    chosen = result.before_refit
+    facts: Facts = [("Method", KINDS[chosen.method].label), *settings_facts(chosen.settings)]
+    if chosen.parents:
+        facts.append(("Made from", _listed([savable(parent.name) for parent in chosen.parents])))
+    return facts + pin_facts(result.pins)
+
+
+def cautions(result: Result) -> list[str]:
+    """What a reader must know before quoting the result's score."""
+    notes = []
+    if result.before_refit.held_out is None:
+        notes.append("No documents were held out, so there is no held-out score.")
+    elif result.before_refit is not result:
+        notes.append("Refitted on all documents: the score is the method's, from before the refit.")
+    if not result.independent:
+        notes.append("Not independent: its terms may have been chosen with the held-out documents in view.")
+    return notes
+
+
+def score_facts(result: Result) -> Facts:
+    scored = result.before_refit
+    facts: Facts = []
+    if held_out := scored.held_out:
+        facts += [
+            (f"Held-out score ({held_out.metric.label})", held_out.score),
+            ("95% interval, from", held_out.low),
+            ("95% interval, to", held_out.high),
+            ("Always the largest class", held_out.largest_class_score),
+            ("Held-out documents", held_out.documents),
+        ]
+    if scored.selection.search_score is not None:
+        facts.append(("Search score (optimistic)", scored.selection.search_score))
+    return [(name, value) for name, value in facts if isinstance(value, str) or math.isfinite(value)]

@@ -1,0 +1,131 @@
+"""The formats that TextFS saves and reopens, and how a file that will not open is refused."""
+
+import errno
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from textfs_gui.engine.core.errors import TextFSError
+
+AnyRecord = TypeVar("AnyRecord", bound=BaseModel)
+
+PROJECT_SUFFIX, MANIFEST = ".textfs", "project.json"
+MOST_JSON_BYTES = 500_000_000
+# Zip and Arrow report nonsense in a file through all of these.
+_DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    OverflowError,
+    EOFError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+class Foreign(Exception):
+    """The file is of another kind."""
+
+
+class Newer(Exception):
+    """The file holds something that a later release added."""
+
+
+class TooLarge(Exception):
+    """The file is past a limit, in bytes."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+
+
+class _Header(BaseModel):
+    format: object = None
+    version: object = None
+
+
+@dataclass(frozen=True)
+class Format:
+    """Raise `version` when a value changes its meaning. A new value with a default needs no new version."""
+
+    tag: str
+    version: int
+    noun: str
+    remedy: str
+
+    def parse(self, data: bytes, record: type[AnyRecord]) -> AnyRecord:
+        """Read JSON whose `format` and `version` say that it is of this format."""
+        if self.tag.encode() not in data:
+            raise Foreign
+        header = _Header.model_validate_json(data)
+        if header.format != self.tag:
+            raise Foreign
+        if not isinstance(header.version, int) or header.version < 1:
+            raise ValueError("no version")
+        if header.version > self.version:
+            raise Newer
+        return record.model_validate_json(data)
+
+    @contextmanager
+    def refusing(self, path: Path) -> Iterator[None]:
+        """Whatever goes wrong in reading `path` becomes one plain line."""
+        damaged = f"{path.name} is truncated or damaged. Open another copy of it."
+        newer = f"{path.name} was saved by a newer TextFS. Update TextFS to open it."
+        try:
+            if not stat.S_ISREG(path.stat().st_mode):
+                raise Foreign
+            yield
+        except Foreign:
+            message = f"{path.name} is not a TextFS {self.noun}. {self.remedy}"
+        except Newer:
+            message = newer
+        except TooLarge as error:
+            message = (
+                f"{path.name} holds more than {error.limit / 1e9:g} GB once unpacked, "
+                "the most that TextFS reads. Choose a smaller file."
+            )
+        except MemoryError:
+            message = f"There is not enough memory to open {path.name}. Close other programs, and try again."
+        except ValidationError as error:
+            kinds = {problem["type"] for problem in error.errors(include_input=False)}
+            unknown = kinds <= {"extra_forbidden", "unexpected_keyword_argument", "enum"}
+            message = newer if unknown else damaged
+        except OSError as error:
+            cause = f"Cannot open {path}: {(error.strerror or '').lower()}. Choose another file."
+            message = damaged if error.errno in (None, errno.EINVAL) else cause
+        except _DAMAGE:
+            message = damaged
+        else:
+            return
+        raise TextFSError(message) from None
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    if path.stat().st_size > limit:
+        raise TooLarge(limit)
+    return path.read_bytes()
+
+
+def starts_as_project(path: Path) -> bool:
+    """A zip's first entry has its name after 30 bytes."""
+    with path.open("rb") as file:
+        head = file.read(30 + len(MANIFEST))
+    return head.startswith(b"PK\x03\x04") and head.endswith(MANIFEST.encode())
+
+
+def is_project(path: Path) -> bool:
+    """Whether to open a file as a project rather than as data. Quick, and imports nothing heavy."""
+    with suppress(OSError):
+        return path.suffix.lower() == PROJECT_SUFFIX or (path.is_file() and starts_as_project(path))
+    return False
+
+
+PROJECT = Format("textfs-project", 1, "project", f"Choose a {PROJECT_SUFFIX} file.")
+VOCABULARY = Format("textfs-vocabulary", 1, "vocabulary", "Choose one that TextFS saved as .json.")
