@@ -91,6 +91,8 @@ class Result:
     held_out: Evaluation | None
     parents: tuple[Result, ...] = ()
     pins: Pins = field(default_factory=Pins)
+    # An ensemble's predictor and findings, which `methods.ensemble.ensemble_of` gives with their type.
+    ensemble: object = None
 
     @property
     def before_refit(self) -> Result:

@@ -33,7 +33,7 @@ TEACHING_TREES = 1 / 3
 
 @dataclass(frozen=True)
 class Summary:
-    """What is shown of a base model. `score` is on the parts that it did not see; one that failed has none."""
+    """What is shown of a base model. `score` is on the parts that it did not see; a failure has none."""
 
     spec: Spec
     score: float | None = None
@@ -47,7 +47,7 @@ class Summary:
 
 @dataclass(frozen=True, eq=False)
 class BaseModel:
-    """`member` is fitted on all the documents; in `unseen` each has probabilities from a fit without its part."""
+    """`member` is fitted on all documents; `unseen` has their probabilities from fits without their part."""
 
     summary: Summary
     member: Member

@@ -69,7 +69,7 @@ def solve(curvature: Floats, target: Floats, used: Bools) -> Floats:
 
 
 class Evidence:
-    """The log-odds of some base models, columns × (models + 1) × documents, with the documents part by part."""
+    """Some base models' log-odds, columns × (models + 1) × documents, with the documents part by part."""
 
     def __init__(self, inputs: list[Floats], labels: Ints, weights: Floats, part_of: Ints) -> None:
         order, self.class_count = np.argsort(part_of, kind="stable"), inputs[0].shape[1]

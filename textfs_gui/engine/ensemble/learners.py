@@ -15,7 +15,7 @@ from textfs_gui.engine.ensemble.trees import Lesson, grow_adaboost, grow_forest,
 from textfs_gui.engine.evaluation.learners import abandonable, class_shares
 from textfs_gui.engine.objectives.lanes import padded
 
-# scikit-learn's C, and alpha for Naive Bayes. TF-IDF values are about a third of counts, so they differ by ten.
+# scikit-learn's C, and alpha for Naive Bayes. TF-IDF values are smaller than counts, hence the difference.
 STRENGTHS = {
     Learner.LOGISTIC: {Values.COUNTS: 1.0, Values.TFIDF: 10.0},
     Learner.SVM: {Values.COUNTS: 0.1, Values.TFIDF: 1.0},

@@ -18,7 +18,7 @@ from textfs_gui.engine.terms.counting import count_given
 from textfs_gui.engine.terms.documents import Documents
 from textfs_gui.engine.terms.recipe import Recipe
 
-# Smaller probabilities count as 0 for an ensemble model other than the logistic, which keeps its input sparse.
+# Smaller probabilities count as 0 for any ensemble model but the logistic, to keep its input sparse.
 _NEGLIGIBLE = 0.005
 _PROBABILITIES_AT_ONCE = 4_000_000
 _TEXTS_AT_ONCE = 100_000

@@ -73,7 +73,8 @@ class Spec(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.learner.label}, {self.gram.label.lower()}, {self.values.label.replace('Counts', 'counts')}"
+        values = "counts" if self.values is Values.COUNTS else self.values.label
+        return f"{self.learner.label}, {self.gram.label.lower()}, {values}"
 
     @property
     def name(self) -> str:

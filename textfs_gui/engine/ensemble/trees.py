@@ -1,4 +1,4 @@
-"""Growing forests and boosted trees with scikit-learn and XGBoost, a tree at a time so that Stop is noticed."""
+"""Growing forests and boosted trees with scikit-learn and XGBoost, noticing Stop between trees."""
 
 import json
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from textfs_gui.engine.ensemble.models import Boosted, Forest, rows_of
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """What any learner is given. `class_weights` has a weight for every class, also those without documents."""
+    """What any learner is given. `class_weights` has a weight for every class, also an absent one."""
 
     values: csr_array
     labels: Ints

@@ -55,7 +55,7 @@ class Grid:
 
 
 class Ranked:
-    """Some documents' terms in order of falling DF, so that any limits keep a range of them, and the pinned."""
+    """Some documents' terms by falling DF, so that any limits keep a range of them, and the pinned."""
 
     def __init__(self, documents: Documents, lowest_df: int) -> None:
         self.columns = documents.within(lowest_df, 1.0)

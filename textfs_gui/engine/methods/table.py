@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from textfs_gui.engine.core.result import REFIT
 from textfs_gui.engine.core.settings import Scoring
+from textfs_gui.engine.ensemble.settings import EnsembleSettings
 from textfs_gui.engine.filters.settings import Filter, FilterSettings
 from textfs_gui.engine.methods.settings import VoteSettings
 from textfs_gui.engine.search import settings as searches
@@ -89,6 +90,7 @@ SEARCHES = {
 METHODS = FILTERS | SEARCHES
 
 LIST, UNION, INTERSECTION, VOTE = "list", "union", "intersection", "vote"
+ENSEMBLE = "ensemble"
 
 COMBINATIONS = {
     UNION: Method("Union", "The terms that any of the results holds.", Scoring),
@@ -100,6 +102,7 @@ COMBINATIONS = {
 KINDS = {
     **METHODS,
     **COMBINATIONS,
+    ENSEMBLE: Method("Ensemble", "The terms of the few models that pruning keeps.", EnsembleSettings),
     LIST: Method("Word list", "Terms that were given, not chosen.", Scoring),
     REFIT: Method("Refit", "Another result's method, repeated on all documents.", Scoring),
 }

@@ -1,0 +1,48 @@
+"""Label a file's texts with a saved ensemble."""
+
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from pathlib import Path
+
+from textfs_gui.cli.options import add_options, settings_from
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.settings import ReadSettings
+from textfs_gui.storage.atomic import check_destination
+from textfs_gui.storage.suffixes import writer_for
+
+USAGE = "MODEL FILE --out ROWS.csv"
+# Labels play no part. Their options are taken all the same, so that one set of options reads a file anywhere.
+_IGNORED = {name: {"help": SUPPRESS} for name in ("label", "rename", "drop")}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help="A saved ensemble.")
+    parser.add_argument("file", type=Path, metavar="FILE", help="The texts, with or without labels.")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="Where to save the rows with their classes and probabilities (.csv or .xlsx).",
+    )
+    add_options(parser, "reading the file", ReadSettings, _IGNORED)
+
+
+def run(arguments: Namespace, progress: Progress) -> dict[str, object]:
+    reading = settings_from(arguments, ReadSettings, label=None, rename=(), drop=())
+    check_destination(arguments.out, arguments.model, arguments.file)
+    from textfs_gui.engine.corpus.loading import read_source
+    from textfs_gui.engine.ensemble.labelling import label_rows
+    from textfs_gui.storage.ensemble import load_ensemble
+    from textfs_gui.storage.tables import TABLE_WRITERS, save_table
+
+    writer_for(arguments.out, TABLE_WRITERS)
+    ensemble = load_ensemble(arguments.model, progress)
+    labelled = label_rows(ensemble, read_source(arguments.file, reading, progress), progress)
+    save_table(labelled.table, arguments.out, progress)
+    return {
+        "documents": len(labelled.table),
+        "predicted": labelled.counts,
+        "text_columns": labelled.text_columns,
+        "out": str(arguments.out),
+        "notes": labelled.notes,
+    }

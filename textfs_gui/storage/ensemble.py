@@ -1,0 +1,194 @@
+"""An ensemble as one file: a zip of JSON, a table of terms and plain numbers. Nothing in it is ever run."""
+
+import io
+import math
+import zipfile
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated, Any, BinaryIO, Literal
+
+import numpy as np
+import pyarrow as pa
+from pydantic import Field
+
+from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.ensemble.blend import Blend, column_count
+from textfs_gui.engine.ensemble.findings import Ensemble, Findings
+from textfs_gui.engine.ensemble.models import Boosted, Forest, Linear, Model, Neighbours, all_below, is_array
+from textfs_gui.engine.ensemble.predictor import Learned, Member, Predictor, Stack
+from textfs_gui.engine.ensemble.settings import Spec
+from textfs_gui.engine.evaluation.weighting import Weigher
+from textfs_gui.engine.terms.matrix import term_columns
+from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.storage.atomic import replacing
+from textfs_gui.storage.parts import MOST_BYTES, Encode, TableReader, put_table, read_part, write_zip
+from textfs_gui.storage.records import Record, savable
+from textfs_gui.storage.versions import MOST_JSON_BYTES, Foreign, Format, Newer, TooLarge
+
+SUFFIX = ".ensemble"
+FORMAT = Format("textfs-ensemble", 1, "ensemble", "Choose a file that TextFS saved as an ensemble.")
+_MANIFEST, _TERMS, _NUMBERS = "ensemble.json", "terms", "numbers.bin"
+# The only types that a file can ask for. Files hold these names, so none may change.
+_MODELS: dict[str, type[Model]] = {
+    "linear": Linear,
+    "boosted": Boosted,
+    "forest": Forest,
+    "neighbours": Neighbours,
+}
+# Far beyond anything fitted, and small enough that no sum of products overflows.
+_LARGEST = 1e9
+
+
+class _Array(Record):
+    """Arrays follow one another in the numbers, little-endian, in the order of the manifest."""
+
+    type: Literal["int32", "float32", "float64"]
+    shape: tuple[Annotated[int, Field(ge=0)], ...] = Field(min_length=1, max_length=2)
+
+
+class _Model(Record):
+    kind: str
+    arrays: dict[str, _Array]
+    sharpness: float = Field(gt=0, le=_LARGEST)
+
+
+class _Member(Record):
+    spec: Spec
+    columns: _Array
+    idf: _Array
+    model: _Model
+
+
+class _Manifest(Record):
+    """`top` is the logistic ensemble model's weights or, if there is a `learned` one, the columns it uses."""
+
+    format: str
+    version: int
+    classes: tuple[str, ...] = Field(min_length=2)
+    text_columns: tuple[str, ...] = Field(min_length=1)
+    recipe: Recipe
+    members: tuple[_Member, ...] = Field(min_length=1)
+    top: _Array
+    learned: _Model | None
+    findings: Findings
+
+
+def _write(ensemble: Ensemble, file: BinaryIO, progress: Progress) -> None:
+    predictor, numbers, top = ensemble.predictor, io.BytesIO(), ensemble.predictor.stack.top
+
+    def array(values: Floats | Ints) -> _Array:
+        numbers.write(np.ascontiguousarray(values, values.dtype.newbyteorder("<")).data)
+        return _Array.model_validate({"type": values.dtype.name, "shape": values.shape})
+
+    def model(fitted: Model, sharpness: float) -> _Model:
+        kind = next(name for name, known in _MODELS.items() if type(fitted) is known)
+        arrays = {field.name: array(getattr(fitted, field.name)) for field in fields(fitted)}
+        return _Model(kind=kind, arrays=arrays, sharpness=sharpness)
+
+    def member(kept: Member) -> _Member:
+        columns, idf = array(kept.weigh.columns.astype(np.int32)), array(kept.weigh.idf)
+        return _Member(spec=kept.spec, columns=columns, idf=idf, model=model(kept.model, kept.sharpness))
+
+    manifest = _Manifest(
+        format=FORMAT.tag,
+        version=FORMAT.version,
+        classes=predictor.classes,
+        text_columns=tuple(map(savable, ensemble.text_columns)),
+        recipe=predictor.recipe,
+        members=tuple(map(member, predictor.stack.members)),
+        top=array(top.weights if isinstance(top, Blend) else top.used.astype(np.int32)),
+        learned=None if isinstance(top, Blend) else model(top.model, top.sharpness),
+        findings=ensemble.findings,
+    )
+    parts: dict[str, bytes | pa.Buffer] = {_MANIFEST: manifest.model_dump_json().encode()}
+
+    def put(_: object, name: str, encode: Encode) -> str:
+        parts[name] = encode()
+        return name
+
+    put_table(put, ensemble, _TERMS, term_columns(predictor.terms), progress)
+    write_zip(file, parts | {_NUMBERS: numbers.getbuffer()}, progress)
+
+
+def _require(sound: bool | np.bool_) -> None:
+    if not sound:
+        raise ValueError("the parts of the ensemble do not fit together")
+
+
+def _stack(manifest: _Manifest, numbers: bytes, term_count: int) -> Stack:
+    """Every array is checked here, since the kernels that predict check nothing."""
+    stream, class_count = io.BytesIO(numbers), len(manifest.classes)
+
+    def array(record: _Array) -> Floats:
+        stored = np.dtype(record.type).newbyteorder("<")
+        data = stream.read(math.prod(record.shape) * stored.itemsize)
+        values = np.frombuffer(data, stored).reshape(record.shape).astype(record.type)
+        _require(record.type == "int32" or (np.abs(values) <= _LARGEST).all())
+        return values
+
+    def model(record: _Model, width: int) -> Model:
+        if record.kind not in _MODELS:
+            raise Newer
+        arrays: dict[str, Any] = {name: array(each) for name, each in record.arrays.items()}
+        fitted = _MODELS[record.kind](**arrays)
+        _require(fitted.sound(width, class_count))
+        return fitted
+
+    def member(record: _Member) -> Member:
+        columns: Any = array(record.columns)
+        idf, width = array(record.idf), columns.size
+        _require(is_array(columns, np.int32, width) and all_below(columns, term_count))
+        _require(is_array(idf, np.float64, width) and (idf >= 1).all())
+        weigh = Weigher(record.spec.values.weighting, columns, idf)
+        return Member(record.spec, weigh, model(record.model, width), record.model.sharpness)
+
+    members, top = tuple(map(member, manifest.members)), array(manifest.top)
+    if manifest.learned is None:
+        _require(Blend(top).sound(len(members), class_count))
+        return Stack(members, Blend(top))
+    _require(is_array(top, np.int32, column_count(class_count), len(members)))
+    width = np.count_nonzero(top) * class_count // column_count(class_count)
+    return Stack(members, Learned(top != 0, model(manifest.learned, int(width)), manifest.learned.sharpness))
+
+
+def _read(file: BinaryIO, progress: Progress) -> Ensemble:
+    head = file.read(30 + len(_MANIFEST))
+    # A zip's first entry has its name after 30 bytes, so even a truncated file shows what it was.
+    if not (head.startswith(b"PK\x03\x04") and head.endswith(_MANIFEST.encode())):
+        raise Foreign
+    with zipfile.ZipFile(file) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
+            raise TooLarge(MOST_BYTES)
+        manifest = FORMAT.parse(read_part(archive, _MANIFEST, MOST_JSON_BYTES), _Manifest)
+        # Only the manifest is ever compressed, so a small file cannot ask for much memory.
+        _require(all(entry.compress_type == zipfile.ZIP_STORED for entry in archive.infolist()[1:]))
+        tables = TableReader(lambda name: read_part(archive, name), progress)
+        terms = term_columns(tables.read(f"{_TERMS}.parquet"))
+        stack = _stack(manifest, read_part(archive, _NUMBERS), len(terms))
+    _require(len({member.spec for member in stack.members}) == len(stack.members))
+    _require(len(set(manifest.classes)) == len(manifest.classes))
+    predictor = Predictor(manifest.classes, manifest.recipe, terms, stack)
+    return Ensemble(predictor, manifest.findings, manifest.text_columns)
+
+
+def ensemble_to_bytes(ensemble: Ensemble, progress: Progress) -> bytes:
+    """Exactly what `save_ensemble` writes."""
+    file = io.BytesIO()
+    _write(ensemble, file, progress)
+    return file.getvalue()
+
+
+def ensemble_from_bytes(data: bytes, progress: Progress) -> Ensemble:
+    """Call it within `Format.refusing`, of the file that the bytes came from."""
+    return _read(io.BytesIO(data), progress)
+
+
+def save_ensemble(ensemble: Ensemble, path: Path, progress: Progress) -> None:
+    with replacing(path) as file:
+        _write(ensemble, file, progress)
+
+
+def load_ensemble(path: Path, progress: Progress) -> Ensemble:
+    with FORMAT.refusing(path), path.open("rb") as file:
+        return _read(file, progress)
