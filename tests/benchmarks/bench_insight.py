@@ -13,6 +13,7 @@ from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.pipeline import make_pipeline
+from threadpoolctl import threadpool_limits
 
 from textfs_gui.engine.core.pins import terms_in
 from textfs_gui.engine.core.progress import Progress
@@ -44,11 +45,11 @@ def chart(corpus):
         refit=False,
     )
     texts = corpus.texts.take(dataset.split.train).to_pylist()
-    peer, _ = fastest(lambda: search.fit(texts, dataset.training.labels), 1)
+    with threadpool_limits(1):  # on such small fits, BLAS threads slow scikit-learn down
+        peer, _ = fastest(lambda: search.fit(texts, dataset.training.labels), 1)
     compare(f"{corpus.name}, size chart of chi-square", seconds, peer, "GridSearchCV", 10)
-    print(
-        f"  all terms score {found.all_terms.score:.4f}, there {search.cv_results_['mean_test_score'][-1]:.4f}"
-    )
+    theirs = search.cv_results_["mean_test_score"][-1]
+    print(f"  all terms score {found.all_terms.score:.4f}, and in GridSearchCV {theirs:.4f}")
     print(f"  all {len(Filter)} filters: {duration(fastest(lambda: ours(list(Filter)), 1)[0])}")
     return dataset, texts
 

@@ -13,6 +13,7 @@ from textfs_gui.engine.core.errors import Stopped, TextFSError
 from textfs_gui.engine.core.pins import Pins, Term, terms_in
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Metric, Scoring, SplitSettings
+from textfs_gui.engine.ensemble.settings import EnsembleSettings
 from textfs_gui.engine.evaluation import crossing
 from textfs_gui.engine.evaluation.settings import Resampling, ValidationSettings
 from textfs_gui.engine.evaluation.validation import Fitted, resample, validate
@@ -23,6 +24,7 @@ from textfs_gui.engine.methods.comparing import compare, score_other, shared_ter
 from textfs_gui.engine.methods.confusion import confusion
 from textfs_gui.engine.methods.context import Example, examples, in_context
 from textfs_gui.engine.methods.dataset import prepare
+from textfs_gui.engine.methods.ensemble import EnsembleRun
 from textfs_gui.engine.methods.rerunning import Rerun, refit, validate_result
 from textfs_gui.engine.methods.results import make_result
 from textfs_gui.engine.methods.settings import VoteSettings
@@ -278,3 +280,16 @@ def test_another_file_is_scored_without_known_texts_or_unknown_classes(dataset, 
     assert found.evaluation.score == pytest.approx(f1_score(LABELS[::2], guesses, average="macro"))
     with pytest.raises(TextFSError, match="none of the classes"):
         score_other(dataset, result, corpus_of(tmp_path, fresh[:4], list("abab")), Progress())
+
+
+def test_an_ensemble_is_scored_by_its_own_predictor(dataset):
+    settings = EnsembleSettings(learners=("naive-bayes",))
+    result = EnsembleRun(dataset, settings, Progress()).run(settings, Progress())
+    assert compare(dataset, result, run(dataset, size=5), Progress()).scores[0] == result.held_out.score
+    assert score_other(dataset, result, dataset.corpus, Progress()).evaluation == result.held_out
+    rerun = Rerun(dataset, result, Progress())
+    fitted = rerun(rerun.dataset.training, Progress())
+    assert names(rerun.dataset.training, fitted.columns) == shown(result) and fitted.predict is not None
+    again = refit(dataset, result, Progress())
+    assert again.before_refit is result and again.held_out is None
+    assert again.ensemble not in (None, result.ensemble)

@@ -99,5 +99,6 @@ def test_shown_names_come_back_term_for_term_even_in_other_data(values, texts):
     table = documents.terms.table(np.arange(len(documents.terms)))
     for data in (documents, documents_of(["zz"], ["x"], **values)):
         back = terms_named(data, table["term"].to_pylist(), Progress())
-        if data is documents or "token_pattern" not in values:
+        # In lower case J̌ composes, so only data that holds the term gives back the same code points.
+        if data is documents or not ("token_pattern" in values or "J\u030c" in "".join(texts)):
             assert identities(back).to_pylist() == identities(table).to_pylist()

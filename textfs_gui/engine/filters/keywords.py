@@ -28,7 +28,7 @@ def _table(
 ) -> pa.Table:
     """`lists` has each class's places in `counts`, documents in the class and scores, best first."""
     order = sorted(lists)
-    places, held, scores = (np.concatenate([lists[label][part] for label in order]) for part in range(3))
+    places, held, scores = map(np.concatenate, zip(*(lists[label] for label in order), strict=True))
     sizes = [len(lists[label][0]) for label in order]
     labels, terms = np.repeat(order, sizes), documents.terms.table(counts.columns[places])
     return pa.table(

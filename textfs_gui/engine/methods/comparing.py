@@ -14,11 +14,13 @@ from textfs_gui.engine.core.metrics import score_predictions, scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Evaluation, Result
 from textfs_gui.engine.core.settings import Metric
+from textfs_gui.engine.corpus.cells import fold
 from textfs_gui.engine.corpus.corpus import Corpus
-from textfs_gui.engine.corpus.labels import fold
 from textfs_gui.engine.corpus.repeats import group_texts
 from textfs_gui.engine.evaluation.judge import JUDGE, evaluate, predict, resampled_scores
+from textfs_gui.engine.evaluation.learners import clipped_log
 from textfs_gui.engine.methods.dataset import Dataset
+from textfs_gui.engine.methods.ensemble import ensemble_of
 from textfs_gui.engine.methods.rerunning import dataset_for
 from textfs_gui.engine.methods.results import columns_of
 from textfs_gui.engine.terms.counting import count_given
@@ -68,7 +70,20 @@ def _unseen_by(result: Result, dataset: Dataset) -> bool:
     return result.independent and (mine.fingerprint, mine.split) == (origin.fingerprint, origin.split)
 
 
+def _by_own_predictor(result: Result, dataset: Dataset, texts: pa.Array, progress: Progress) -> Floats | None:
+    """An ensemble's log-probabilities, if it knows the open classes."""
+    if (
+        result.ensemble is None
+        or (predictor := ensemble_of(result).predictor).classes != dataset.corpus.classes
+    ):
+        return None
+    return clipped_log(predictor.probabilities(texts, progress))
+
+
 def _held_out_predictions(dataset: Dataset, result: Result, progress: Progress) -> Floats:
+    texts = dataset.corpus.texts.take(dataset.split.test)
+    if (predictions := _by_own_predictor(result, dataset, texts, progress)) is not None:
+        return predictions
     own = dataset_for(dataset, result, progress)
     assert own.test is not None
     return predict(JUDGE, own.training, own.test, columns_of(own.training, result.terms)[0], progress)
@@ -122,7 +137,7 @@ def _from_this_corpus(result: Result, dataset: Dataset) -> bool:
 
 
 def score_other(dataset: Dataset, result: Result, other: Corpus, progress: Progress) -> OtherScore:
-    """The judge learns the result's terms from its training documents, and is scored on the other corpus."""
+    """The result's own predictor, or else the judge fitted on its training documents, on another corpus."""
     own, corpus = dataset_for(dataset, result, progress, result.origin.split), dataset.corpus
     codes = {fold(name): code for code, name in enumerate(corpus.classes)}
     recoded = np.array([codes.get(fold(name), -1) for name in other.classes], np.int32)
@@ -143,7 +158,8 @@ def score_other(dataset: Dataset, result: Result, other: Corpus, progress: Progr
             f"Every text that could be scored in {other.name} is also a training text. Choose another file."
         )
     training, (columns, present) = own.training, columns_of(own.training, result.terms)
-    counts = count_given(other.texts.take(rows), training.recipe, result.terms.filter(present), progress)
+    texts = other.texts.take(rows)
+    counts = count_given(texts, training.recipe, result.terms.filter(present), progress)
     # Back in the columns of the training documents.
     counts = csr_array(
         (counts.data, columns[counts.indices], counts.indptr), shape=(len(rows), len(training.terms))
@@ -158,5 +174,7 @@ def score_other(dataset: Dataset, result: Result, other: Corpus, progress: Progr
         training.seed,
     )
     progress.report(f"Scoring on {other.name}")
-    evaluation = evaluate(training, test, predict(JUDGE, training, test, columns, progress), result.settings)
+    if (predictions := _by_own_predictor(result, dataset, texts, progress)) is None:
+        predictions = predict(JUDGE, training, test, columns, progress)
+    evaluation = evaluate(training, test, predictions, result.settings)
     return OtherScore(other.name, evaluation, unknown, int(seen.sum()), _from_this_corpus(result, dataset))

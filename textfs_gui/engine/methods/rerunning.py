@@ -1,13 +1,16 @@
 """Repeating any result's method, parents included: for Validate, the size chart and Refit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
+from textfs_gui.engine.core.arrays import Floats
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import REFIT, Result, Selection
 from textfs_gui.engine.core.settings import SplitSettings
+from textfs_gui.engine.ensemble.settings import EnsembleSettings
 from textfs_gui.engine.evaluation.settings import ValidationSettings
 from textfs_gui.engine.evaluation.validation import Fitted, Validation, validate
 from textfs_gui.engine.filters.ranking import rank
@@ -15,6 +18,7 @@ from textfs_gui.engine.filters.settings import Filter, FilterSettings
 from textfs_gui.engine.methods.candidates import field_for
 from textfs_gui.engine.methods.combining import combined_terms, votes_needed
 from textfs_gui.engine.methods.dataset import Dataset, prepare
+from textfs_gui.engine.methods.ensemble import EnsembleRun, repeatable, with_ngrams
 from textfs_gui.engine.methods.filtering import select
 from textfs_gui.engine.methods.results import columns_of, default_name, scoring_of
 from textfs_gui.engine.methods.searching import SearchRun
@@ -30,9 +34,11 @@ def dataset_for(
 ) -> Dataset:
     """The open corpus under a result's own recipe and pins. It is counted again only for another recipe."""
     recipe, split = result.origin.recipe, split or dataset.origin.split
+    assert isinstance(recipe, Recipe)
+    if isinstance(settings := result.before_refit.settings, EnsembleSettings):
+        recipe = with_ngrams(recipe, settings)
     if (recipe, split, result.pins) == (dataset.origin.recipe, dataset.origin.split, dataset.pins):
         return dataset
-    assert isinstance(recipe, Recipe)
     return prepare(dataset.corpus, recipe, split, progress, dataset, result.pins)
 
 
@@ -42,6 +48,7 @@ class Found:
 
     terms: pa.Table
     selection: Selection
+    predict: Callable[[Documents], Floats] | None = None
 
 
 class Rerun:
@@ -88,7 +95,12 @@ class Rerun:
         """Where these documents have fewer terms than the method asks for, it takes them all."""
         method, settings = self._result.method, self._result.settings
         earlier = [parent._on_same_rows(documents, progress) for parent in self._parents]
-        if isinstance(settings, FilterSettings):
+        predict = None
+        if isinstance(settings, EnsembleSettings):
+            fitted = repeatable(settings)(documents, progress)
+            ranking = rank(documents, Filter.CHI2, columns=fitted.columns, progress=progress)
+            selection, predict = Selection(ranking.columns, ranking.scores), fitted.predict
+        elif isinstance(settings, FilterSettings):
             selection = self._filter(documents, settings, progress)
         elif isinstance(settings, SearchSettings):
             selection = self._search(documents, settings, earlier, progress)
@@ -98,12 +110,12 @@ class Rerun:
                 terms = combined_terms(documents, earlier, votes_needed(method, settings, len(earlier)))
             columns, present = columns_of(documents, terms)
             return Found(terms, Selection(columns, terms["score"].to_numpy()[present]))
-        return Found(
-            documents.terms.table(selection.columns).append_column("score", [selection.scores]), selection
-        )
+        terms = documents.terms.table(selection.columns).append_column("score", [selection.scores])
+        return Found(terms, selection, predict)
 
     def __call__(self, documents: Documents, progress: Progress) -> Fitted:
-        return Fitted(self.find(documents, progress).selection.columns)
+        found = self.find(documents, progress)
+        return Fitted(found.selection.columns, found.predict)
 
 
 def validate_result(
@@ -122,12 +134,16 @@ def refit(dataset: Dataset, result: Result, progress: Progress) -> Result:
             f"“{result.name}” was made from other data, so its score says nothing of a refit on this. "
             "Open that data, or run the method again."
         )
-    rerun = Rerun(dataset, result, progress, result.origin.split.changed(test_share=0))
+    split, scoring = result.origin.split.changed(test_share=0), scoring_of(result.settings)
+    if isinstance(result.settings, EnsembleSettings):
+        whole = dataset_for(dataset, result, progress, split)
+        made = EnsembleRun(whole, result.settings, progress).run(result.settings, progress)
+        made = replace(made, method=REFIT, settings=scoring, origin=replace(result.origin, split=split))
+        return replace(made, name=f"{made.name}, refitted", parents=(result,))
+    rerun = Rerun(dataset, result, progress, split)
     found = rerun.find(rerun.dataset.training, progress)
     if not len(found.terms):
         raise TextFSError("On all documents this method keeps no term. Loosen its settings.")
-    made = result_of_terms(
-        rerun.dataset, REFIT, scoring_of(result.settings), found.terms, progress, (result,)
-    )
+    made = result_of_terms(rerun.dataset, REFIT, scoring, found.terms, progress, (result,))
     name = result.name if result.method == LIST else default_name(result.method, len(made.terms))
     return replace(made, name=f"{name}, refitted", selection=found.selection)

@@ -1,6 +1,7 @@
 """From the names in a list back to terms: as TextFS shows them, or as a person types them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from unicodedata import normalize
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.corpus.labels import fold
+from textfs_gui.engine.corpus.cells import fold
 from textfs_gui.engine.terms.characters import SHOWN_SPACE
 from textfs_gui.engine.terms.cleaning import cleaned, numbers_treated
 from textfs_gui.engine.terms.documents import Documents
@@ -27,37 +28,43 @@ def _run(words: list[str], shown: list[str], stems: bool) -> _Row:
     return f"{family}-{len(words)}", " ".join(words), " ".join(word + mark for word in shown)
 
 
-def _marked(name: str, recipe: Recipe, concepts: dict[str, str]) -> _Row | None:
-    """The term that a name stands for, if the name says what kind it is."""
-    family, _, rest = name.partition(":")
-    if rest and family in ("concept", "wordnet"):
-        key = concepts.get(fold(rest), rest) if family == "concept" else rest
-        return family, key, f"{family}:{key}"
-    if rest and family in ("chars", "syntax"):
-        shown = folded(strings([rest]), recipe)[0].as_py()
-        key = shown.replace(SHOWN_SPACE if family == "chars" else SHOWN_LINK, " ")
-        return f"{family}-{len(key if family == 'chars' else key.split())}", key, f"{family}:{shown}"
-    parts = name.split()
-    if not all(len(part) > 1 and part.endswith(STEM_MARK) for part in parts):
-        return None
-    words = folded(strings([part[:-1] for part in parts]), recipe)
-    keys = stemmed(words, recipe.stemmer, Progress()) if recipe.stemmer else words
-    return _run(keys.to_pylist(), words.to_pylist(), True)
+def _prefixed(names: list[str], recipe: Recipe, progress: Progress) -> Iterator[tuple[str, _Row]]:
+    """The names that start with their kind, and their terms."""
+    concepts = {fold(concept): normalize("NFC", concept) for _, concept in recipe.taxonomy}
+    for name, plain in zip(names, folded(strings(names), recipe).to_pylist(), strict=True):
+        progress.check()
+        (family, _, rest), shown = name.partition(":"), plain.partition(":")[2]
+        if rest and family in ("concept", "wordnet"):
+            key = concepts.get(fold(rest), rest) if family == "concept" else rest
+            yield name, (family, key, f"{family}:{key}")
+        elif rest and family in ("chars", "syntax"):
+            key = shown.replace(SHOWN_SPACE if family == "chars" else SHOWN_LINK, " ")
+            yield name, (f"{family}-{len(key if family == 'chars' else key.split())}", key, plain)
 
 
-def _typed(names: list[str], recipe: Recipe, progress: Progress) -> list[_Row]:
+def _stems(names: list[str], recipe: Recipe, progress: Progress) -> Iterator[tuple[str, _Row]]:
+    """The names whose words are all marked as stems, and their terms."""
+    marked = [name for name in names if all(word[1:].endswith(STEM_MARK) for word in name.split())]
+    words = folded(strings([word[:-1] for name in marked for word in name.split()]), recipe)
+    keys = stemmed(words, recipe.stemmer, progress) if recipe.stemmer and marked else words
+    pairs = zip(keys.to_pylist(), words.to_pylist(), strict=True)
+    for name in marked:
+        own = [next(pairs) for _ in name.split()]
+        yield name, _run([key for key, _ in own], [word for _, word in own], True)
+
+
+def _typed(names: list[str], recipe: Recipe, progress: Progress) -> Iterator[tuple[str, _Row]]:
     """Each name read as a text would be. One that gives no word stays as it is, and will match nothing."""
     texts = numbers_treated(cleaned(strings(names), recipe), recipe)
     words = without_stop_words(find_words([texts], recipe, progress), recipe, progress)
     keys = stemmed(words.spellings, recipe.stemmer, progress) if recipe.stemmer else words.spellings
     ids, bounds = words.whole()
     shown, keys = words.spellings.take(ids).to_pylist(), keys.take(ids).to_pylist()
-    return [
-        _run(keys[first:last], shown[first:last], recipe.stemmer is not None)
-        if last > first
-        else _run(name.split(), name.split(), False)
-        for name, first, last in zip(names, bounds.tolist(), bounds[1:].tolist(), strict=False)
-    ]
+    for name, (first, last) in zip(names, pairwise(bounds.tolist()), strict=True):
+        if last > first:
+            yield name, _run(keys[first:last], shown[first:last], recipe.stemmer is not None)
+        else:
+            yield name, _run(name.split(), name.split(), False)
 
 
 def terms_named(documents: Documents, names: Sequence[str], progress: Progress) -> pa.Table:
@@ -67,12 +74,11 @@ def terms_named(documents: Documents, names: Sequence[str], progress: Progress) 
     likely = np.flatnonzero(pc.is_in(terms.names, given).to_numpy(zero_copy_only=False))
     shown = terms.table(likely)
     known = {row[2]: row for row in reversed(list(zip(*shown.to_pydict().values(), strict=True)))}
-    concepts = {fold(concept): normalize("NFC", concept) for _, concept in recipe.taxonomy}
     listed = given.to_pylist()
-    rows = [known.get(name) or _marked(name, recipe, concepts) for name in listed]
-    plain = [name for name, row in zip(listed, rows, strict=True) if row is None]
-    typed = iter(_typed(plain, recipe, progress) if plain else ())
-    whole = [row or next(typed) for row in rows]
+    for read in (_prefixed, _stems, _typed):
+        if left := [name for name in listed if name not in known]:
+            known.update(read(left, recipe, progress))
+    whole = [known[name] for name in listed]
     return pa.table(
         {name: [row[at] for row in whole] for at, name in enumerate(shown.column_names)}, shown.schema
     )

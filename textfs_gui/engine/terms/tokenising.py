@@ -110,7 +110,7 @@ def find_words(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> To
     """The words of the texts, numbered in order of spelling."""
     finder, respell = _finder(recipe)
     if isinstance(finder, tuple):
-        return scan_tokens(blocks, *finder, recipe, progress, respell)
+        return scan_tokens(blocks, finder[0], finder[1], recipe, progress, respell)
     pieces: list[tuple[Stream, pa.Array]] = []
     for block in blocks:
         progress.report(_STAGE, len(pieces), len(blocks))
