@@ -32,10 +32,10 @@ def _ask_path(dialog: QFileDialog, chosen: Chosen) -> None:
     _open(dialog)
 
 
-def ask_file_to_open(parent: QWidget, chosen: Chosen) -> None:
+def ask_file_to_open(parent: QWidget, chosen: Chosen, title: str = "Open labelled texts") -> None:
     patterns = {kind.label: " ".join(f"*{suffix}" for suffix in kind.suffixes) for kind in FORMATS}
     kinds = {"Labelled texts": " ".join(patterns.values()), **patterns, "All files": "*"}
-    ask_existing_file(parent, "Open labelled texts", kinds, chosen)
+    ask_existing_file(parent, title, kinds, chosen)
 
 
 def ask_existing_file(parent: QWidget, title: str, kinds: Mapping[str, str], chosen: Chosen) -> None:

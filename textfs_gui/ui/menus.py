@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from textfs_gui.ui import preferences, theme
 from textfs_gui.ui.dialogs import inform
+from textfs_gui.ui.tabs.ensemble_predict import Prediction
 from textfs_gui.ui.wording import literal
 
 if TYPE_CHECKING:
@@ -70,6 +71,11 @@ class Menus(QObject):
         menu.addSeparator()
         self._command(menu, "&Save vocabulary…", "save", "Ctrl+S")
         self._command(menu, "&Export table…", "export", "Ctrl+E")
+        self._add(
+            menu,
+            "&Predict with a saved ensemble…",
+            Prediction(window, window.session, window.problem.say).with_saved,
+        )
         menu.addSeparator()
         self._add(menu, "&Quit", window.close, "Ctrl+Q")
 

@@ -89,7 +89,7 @@ class ResultsPanel(QWidget):
         return {"save": self.save, **table_commands(self._session, self.terms, self.problem.say)}
 
     def _caveat(self, kept: Kept) -> str:
-        if reason := self._session.staleness(kept.result.origin):
+        if reason := self._session.result_staleness(kept.result):
             return f"Out of date: {reason} since this list was made. It can still be saved."
         if not kept.result.independent:
             return "Not independent: its candidates came from another split, so its score may be too high."

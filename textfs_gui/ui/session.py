@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Evaluation, Origin, Result
+from textfs_gui.engine.methods.table import ENSEMBLE
 from textfs_gui.ui.jobs import Jobs
 from textfs_gui.ui.startup import import_everything
 from textfs_gui.ui.state import Attempt, Kept, Offer, Request, Results, attempt, what_changed
@@ -49,6 +50,13 @@ class Session(QObject):
 
     def staleness(self, origin: Origin) -> str:
         return what_changed(origin, self.dataset.origin if self.dataset else None)
+
+    def result_staleness(self, result: Result) -> str:
+        """An ensemble counts n-grams of its own, whatever range the recipe has."""
+        origin = result.origin
+        if result.method == ENSEMBLE and self.dataset is not None:
+            origin = replace(origin, recipe=origin.recipe.changed(ngrams=self.dataset.training.recipe.ngrams))
+        return self.staleness(origin)
 
     def open(self, path: Path) -> None:
         """The recipe and the split carry over; the layout, columns and classes are found afresh."""

@@ -20,6 +20,7 @@ def import_everything(progress: Progress) -> None:
     with _importing:
         import textfs_gui.ui.results_panel
         import textfs_gui.ui.tabs.dataset
+        import textfs_gui.ui.tabs.ensemble
         import textfs_gui.ui.tabs.filters
         import textfs_gui.ui.tabs.search  # noqa: F401
     progress.report("")

@@ -28,7 +28,7 @@ from textfs_gui.engine.terms.documents import Documents
 # Shares of the trees: for every pair of limits, then for the best third of them.
 HALVING = (0.03, 0.09)
 # A forest's votes change little with more trees, so those that only teach the ensemble model have fewer.
-TEACHING_TREES = 1 / 3
+TEACHING_TREES = 0.25
 
 
 @dataclass(frozen=True)

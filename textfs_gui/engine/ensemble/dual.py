@@ -138,9 +138,9 @@ def ascend(
         for turn in range(count):
             chance = chance * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
             other = turn + np.int64((chance >> np.uint64(32)) * np.uint64(count - turn) >> np.uint64(32))
-            row = order[other]
-            order[other], order[turn] = order[turn], row
-        for row in order:
+            order[other], order[turn] = order[turn], order[other]
+        for turn in range(count):
+            row = int(order[turn])
             _multiply(rows, row, weights, work)
             mine, cost = pulls[row], costs[labels[row]]
             own[labels[row]] = 1

@@ -21,13 +21,11 @@ class Labelled:
     notes: tuple[str, ...]
 
 
-def _text_columns(ensemble: Ensemble, source: Source) -> tuple[str, ...]:
-    """Those asked for; else those that it was trained on, if the file names them all; else the guess."""
-    if source.settings.text:
-        return tuple(find_column(source, name) for name in source.settings.text)
+def familiar_columns(ensemble: Ensemble, source: Source) -> tuple[str, ...]:
+    """The columns that it was trained on, if the file names them all."""
     named = {name.casefold(): name for name in source.columns if source.layout.header_row != 0}
     wanted = [name.casefold() for name in ensemble.text_columns]
-    return tuple(named[name] for name in wanted) if named.keys() >= set(wanted) else source.text
+    return tuple(named[name] for name in wanted) if named.keys() >= set(wanted) else ()
 
 
 def _new_names(classes: tuple[str, ...], source: Source) -> list[str]:
@@ -41,7 +39,9 @@ def _new_names(classes: tuple[str, ...], source: Source) -> list[str]:
 
 
 def label_rows(ensemble: Ensemble, source: Source, progress: Progress) -> Labelled:
-    classes, columns = ensemble.predictor.classes, _text_columns(ensemble, source)
+    """The texts are in the columns asked for, or else the familiar ones, or else the guessed one."""
+    asked = tuple(find_column(source, name) for name in source.settings.text)
+    classes, columns = ensemble.predictor.classes, asked or familiar_columns(ensemble, source) or source.text
     probabilities = ensemble.predictor.probabilities(source_texts(source, columns), progress)
     guesses = probabilities.argmax(axis=1)
     added = [pa.array(classes).take(guesses), *map(pa.array, probabilities.T)]

@@ -3,7 +3,7 @@
 Candidate `model × columns + column` is one column of one model.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 
 import numpy as np
@@ -13,6 +13,8 @@ from textfs_gui.engine.core.kernels import kernel
 from textfs_gui.engine.core.metrics import LOG_LOSS, Scorer, score_counts
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.ensemble.blend import Blend, Evidence, solve
+from textfs_gui.engine.ensemble.models import Linear
+from textfs_gui.engine.ensemble.predictor import Member
 from textfs_gui.engine.ensemble.settings import EnsembleSettings, Pruning
 from textfs_gui.engine.evaluation.learners import single_threaded_blas
 from textfs_gui.engine.objectives.base import Objective, Scores, Subsets, in_pieces
@@ -28,7 +30,9 @@ from textfs_gui.engine.search.swarm import Swarm
 # What a subset's fitness loses: for each unit of log loss, which is steadier than any count of mistakes;
 _LOSS_PRICE = 0.5
 # for each quick model, and for each that is slow to predict;
-_MODEL_PRICES = {False: 0.0003, True: 0.0015}
+_QUICK_PRICE, _SLOW_PRICE = 0.0005, 0.003
+# for as many terms as the largest base model has;
+_TERMS_PRICE = 0.004
 # and for leaving out all the columns of one model but keeping it, so that columns go only for a real gain.
 _GAP_PRICE = 0.01
 _COLUMN_MOVES = 0.2
@@ -184,11 +188,13 @@ class ModelSpace(Space):
 
 
 def pruning_search(
-    objective: ColumnObjective, ranked: Ints, slow: list[bool], settings: EnsembleSettings, seed: int
+    objective: ColumnObjective, ranked: Ints, members: Sequence[Member], settings: EnsembleSettings, seed: int
 ) -> Randomised:
-    """`slow` says of each model whether it takes long to predict."""
+    """`ranked` has the places of the members, best first."""
     most = settings.most_models or max(len(ranked) // 4, 2)
-    prices = np.array([_MODEL_PRICES[each] for each in slow])
+    terms = np.array([len(member.weigh.columns) for member in members])
+    quick = [isinstance(member.model, Linear) for member in members]
+    prices = np.where(quick, _QUICK_PRICE, _SLOW_PRICE) + _TERMS_PRICE * terms / terms.max()
     space = ModelSpace(ranked, objective.columns, most, prices, lambda subset: objective.judge(subset)[1])
     shared = {"generations": settings.generations, "population": settings.population, "search_seed": seed}
     match settings.pruning:

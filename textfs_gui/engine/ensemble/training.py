@@ -17,7 +17,7 @@ from textfs_gui.engine.core.result import Point
 from textfs_gui.engine.ensemble.base import BaseModel, Maker, Material, Summary
 from textfs_gui.engine.ensemble.blend import Blend, Evidence, column_count
 from textfs_gui.engine.ensemble.learners import Fitter, calibrate, margins_of, weigh_classes
-from textfs_gui.engine.ensemble.models import Linear, Model
+from textfs_gui.engine.ensemble.models import Model
 from textfs_gui.engine.ensemble.predictor import Learned, Stack, side_by_side
 from textfs_gui.engine.ensemble.pruning import ColumnObjective, pruning_search
 from textfs_gui.engine.ensemble.settings import EnsembleSettings, Learner, Spec, Values
@@ -153,8 +153,8 @@ class Trainer:
         objective = ColumnObjective(evidence, blend, scorer, progress)
         scores = np.array([model.summary.score for model in models])
         ranked = np.argsort(-sign * scores, kind="stable")
-        slow = [not isinstance(model.member.model, Linear) for model in models]
-        search = pruning_search(objective, ranked, slow, settings, documents.seed)
+        members = tuple(model.member for model in models)
+        search = pruning_search(objective, ranked, members, settings, documents.seed)
         while search.share_done < 1:
             search.advance(progress)
             self.view = View(self.view.models, (*self.view.history, _signed(search.history[-1], sign)))
@@ -165,10 +165,10 @@ class Trainer:
         progress.report("Fitting the ensemble model")
         kept, used = objective.used(search.best())
         pruned = self._stack([models[place] for place in kept], used, settings, progress)
-        full = Stack(tuple(model.member for model in models), blend)
+        full = Stack(members, blend)
         if settings.ensemble_model is not Learner.LOGISTIC:
             full = self._stack(models, everything, settings, progress)
-        single = Stack((models[ranked[0]].member,), Blend(np.tile([1.0, 0.0], (len(everything), 1))))
+        single = Stack((members[ranked[0]],), Blend(np.tile([1.0, 0.0], (len(everything), 1))))
         search_scores = (
             self.view.history[-1].score,
             sign * float(objective.judge(np.arange(objective.size))[0].mean()),

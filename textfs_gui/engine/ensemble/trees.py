@@ -105,10 +105,12 @@ def grow_adaboost(lesson: Lesson) -> Boosted:
     return _joined(Boosted, trees, class_count)
 
 
-def _from_xgboost(tree: dict[str, Any], label: int, class_count: int) -> _Tree:
+def _from_xgboost(tree: dict[str, Any], terms: Ints, label: int, class_count: int) -> _Tree:
     left, right = np.array(tree["left_children"]), np.array(tree["right_children"])
     absent = np.where(tree["default_left"], left, right)
-    nodes = np.column_stack([np.where(left < 0, -1, tree["split_indices"]), absent, left, right])
+    nodes = np.column_stack(
+        [np.where(left < 0, -1, terms.take(tree["split_indices"], mode="clip")), absent, left, right]
+    )
     # A leaf keeps its value here; a split goes left below it, where ours go left up to it.
     conditions = np.array(tree["split_conditions"], np.float32).astype(float)
     parts = (
@@ -128,7 +130,11 @@ def grow_xgboost(lesson: Lesson) -> Boosted:
     if class_count > 2:
         options = {"objective": "multi:softprob", "num_class": class_count, "base_score": 0.0}
     options |= {"tree_method": "exact", "nthread": 1, "seed": lesson.seed, "verbosity": 0}
-    data = xgboost.DMatrix(lesson.single_precision(), lesson.labels, weight=lesson.weights, nthread=1)
+    # A leaf needs a curvature of 1, and a document brings at most ¼ or ½: rarer terms only cost time.
+    values = lesson.single_precision()
+    holders = np.bincount(values.indices, np.repeat(lesson.weights, np.diff(values.indptr)), values.shape[1])
+    terms = np.flatnonzero(holders >= min(2 if class_count > 2 else 4, holders.max()))
+    data = xgboost.DMatrix(values[:, terms], lesson.labels, weight=lesson.weights, nthread=1)
     booster, trees = xgboost.Booster(options, [data]), list[_Tree]()
     for turn in range(lesson.trees):
         lesson.progress.check()
@@ -136,5 +142,5 @@ def grow_xgboost(lesson: Lesson) -> Boosted:
         # A round at a time, since parsing holds the GIL.
         model = json.loads(booster[turn : turn + 1].save_raw("json"))["learner"]["gradient_booster"]["model"]
         for tree, label in zip(model["trees"], model["tree_info"], strict=True):
-            trees.append(_from_xgboost(tree, label if class_count > 2 else 1, class_count))
+            trees.append(_from_xgboost(tree, terms, label if class_count > 2 else 1, class_count))
     return _joined(Boosted, trees, class_count)

@@ -39,6 +39,12 @@ def _search(session: Session) -> Tab:
     return SearchTab(session)
 
 
+def _ensemble(session: Session) -> Tab:
+    from textfs_gui.ui.tabs.ensemble import EnsembleTab
+
+    return EnsembleTab(session)
+
+
 TABS = (
     TabEntry(
         "Dataset",
@@ -59,5 +65,12 @@ TABS = (
         "A search tries sets of terms in a classifier, and so finds shorter lists than a filter. "
         "Open a file to begin.",
         _search,
+    ),
+    TabEntry(
+        "Ensemble",
+        "Many models in, a few small ones out",
+        "An ensemble stacks many models, and prunes them to the few that matter. Open a file to begin, or "
+        "use File ▸ Predict to label texts with a saved ensemble.",
+        _ensemble,
     ),
 )

@@ -1,0 +1,108 @@
+"""The footer of the Ensemble tab: how the stacks compare, and what can be done with the pruned one."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.ensemble.settings import Spec
+from textfs_gui.engine.methods.ensemble import ensemble_of, vocabulary_of
+from textfs_gui.storage.ensemble import SUFFIX, save_ensemble
+from textfs_gui.storage.vocabulary import save_vocabulary
+from textfs_gui.ui.dialogs import ask_file_to_save, ask_vocabulary_file
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.state import Kept
+from textfs_gui.ui.tabs.ensemble_predict import Prediction
+from textfs_gui.ui.tabs.ensemble_views import Standings
+from textfs_gui.ui.widgets.parts import STRETCH, Commands, Notice, button, column, row
+
+
+class EnsembleBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.kept: Kept | None = None
+        self._spec: Spec | None = None
+        self.problem, self.standings = Notice(), Standings()
+        predict = button(
+            "Predict…", self._predict, "Label a file's texts with this ensemble or, without one, a saved one."
+        )
+        self._model_button = button(
+            "Save model's terms…",
+            self._save_model,
+            "Save the vocabulary of the kept model chosen in the table.",
+        )
+        self._union_button = button(
+            "Save all terms…", self._save_union, "Save the union of the kept models' vocabularies. (Ctrl+S)"
+        )
+        self._save_button = button(
+            "Save ensemble…", self._save, "Save the kept models as one file that can label texts.", "primary"
+        )
+        buttons = row(predict, STRETCH, self._model_button, self._union_button, self._save_button)
+        self.setLayout(column(self.problem, self.standings, buttons))
+        self.offer(None, None)
+
+    def offer(self, kept: Kept | None, spec: Spec | None) -> None:
+        """`spec` is the model chosen in the table."""
+        self.kept, self._spec = kept, spec
+        if kept is None:
+            self.standings.hide()
+        else:
+            self.standings.show_findings(ensemble_of(kept.result).findings)
+        self._model_button.setEnabled(kept is not None and spec in ensemble_of(kept.result).kept)
+        self._union_button.setEnabled(kept is not None)
+        self._save_button.setEnabled(kept is not None)
+
+    def commands(self) -> Commands:
+        return {"save": self._save_union} if self.kept else {}
+
+    def _predict(self) -> None:
+        self.problem.clear()
+        prediction = Prediction(self, self._session, self.problem.say)
+        if self.kept is None:
+            prediction.with_saved()
+        else:
+            prediction.with_ensemble(ensemble_of(self.kept.result))
+
+    def _save_union(self) -> None:
+        kept = self.kept
+        assert kept is not None
+        self.problem.clear()
+        ask_vocabulary_file(
+            self,
+            kept.result.origin.data_name,
+            kept.name,
+            lambda path: self._session.save(kept, path, self.problem.say),
+        )
+
+    def _save_model(self) -> None:
+        assert self.kept is not None and self._spec is not None
+        result, spec, session = self.kept.result, self._spec, self._session
+
+        def chosen(path: Path) -> None:
+            session.write(
+                path,
+                lambda: save_vocabulary(vocabulary_of(result, spec), path),
+                lambda: session.said.emit(f"Saved the terms of {spec.label} as {path}"),
+                self.problem.say,
+            )
+
+        self.problem.clear()
+        ask_vocabulary_file(self, result.origin.data_name, spec.name, chosen)
+
+    def _save(self) -> None:
+        kept, session = self.kept, self._session
+        assert kept is not None
+
+        def chosen(path: Path) -> None:
+            def done() -> None:
+                kept.saved_as = path
+                session.results_changed.emit()
+                session.said.emit(f"Saved the ensemble as {path}")
+
+            ensemble = ensemble_of(kept.result)
+            session.write(path, lambda: save_ensemble(ensemble, path, Progress()), done, self.problem.say)
+
+        self.problem.clear()
+        name = Path(kept.result.origin.data_name).stem
+        ask_file_to_save(self, "Save ensemble", name, {SUFFIX: "Ensemble"}, chosen)

@@ -1,0 +1,103 @@
+"""Predict: an ensemble, a file of texts, and where to save its rows. It needs no open data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog, QWidget
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.settings import ReadSettings
+from textfs_gui.storage.atomic import check_destination
+from textfs_gui.ui.dialogs import ask_existing_file, ask_file_to_open, ask_file_to_save
+from textfs_gui.ui.session import Failed, Session
+from textfs_gui.ui.startup import import_everything
+from textfs_gui.ui.wording import counted
+
+if TYPE_CHECKING:
+    from textfs_gui.engine.corpus.source import Source
+    from textfs_gui.engine.ensemble.findings import Ensemble
+    from textfs_gui.engine.ensemble.labelling import Labelled
+
+_JOB = "predict"
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """Each step opens a dialog or starts a job, whose end takes the next."""
+
+    parent: QWidget
+    session: Session
+    failed: Failed
+
+    def with_saved(self) -> None:
+        self.session.jobs.start(_JOB, "Getting ready", import_everything, self._ask_ensemble, self.failed)
+
+    def _ask_ensemble(self, _: None) -> None:
+        from textfs_gui.storage.ensemble import SUFFIX, load_ensemble
+
+        def chosen(path: Path) -> None:
+            load, then = partial(load_ensemble, path), partial(self.with_ensemble, inputs=(path,))
+            self.session.jobs.start(_JOB, f"Opening {path.name}", load, then, self.failed)
+
+        kinds = {"Ensembles": f"*{SUFFIX}", "All files": "*"}
+        ask_existing_file(self.parent, "Open a saved ensemble", kinds, chosen)
+
+    def with_ensemble(self, ensemble: Ensemble, inputs: tuple[Path, ...] = ()) -> None:
+        from textfs_gui.engine.corpus.loading import read_source
+
+        def chosen(path: Path) -> None:
+            read, then = (
+                partial(read_source, path, ReadSettings()),
+                partial(self._ask_column, ensemble, inputs),
+            )
+            self.session.jobs.start(_JOB, f"Opening {path.name}", read, then, self.failed)
+
+        ask_file_to_open(self.parent, chosen, "Open the texts to label")
+
+    def _ask_column(self, ensemble: Ensemble, inputs: tuple[Path, ...], source: Source) -> None:
+        from textfs_gui.engine.ensemble.labelling import familiar_columns
+
+        def chosen(name: str) -> None:
+            self._ask_destination(ensemble, inputs, replace(source, settings=ReadSettings(text=(name,))))
+
+        if len(source.columns) == 1:
+            chosen(source.columns[0])
+        elif familiar_columns(ensemble, source):
+            self._ask_destination(ensemble, inputs, source)
+        else:
+            dialog = QInputDialog(self.parent)
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.setWindowTitle("Predict")
+            dialog.setLabelText("Which column holds the texts?")
+            dialog.setComboBoxItems(list(dict.fromkeys([*source.text, *source.columns])))
+            dialog.textValueSelected.connect(chosen)
+            dialog.open()
+
+    def _ask_destination(self, ensemble: Ensemble, inputs: tuple[Path, ...], source: Source) -> None:
+        from textfs_gui.engine.ensemble.labelling import label_rows
+        from textfs_gui.storage.tables import TABLE_WRITERS, save_table
+
+        session = self.session
+        inputs += (source.path, *([session.opened.request.path] if session.opened else []))
+
+        def work(path: Path, progress: Progress) -> Labelled:
+            check_destination(path, *inputs)
+            labelled = label_rows(ensemble, source, progress)
+            save_table(labelled.table, path, progress)
+            return labelled
+
+        def done(path: Path, labelled: Labelled) -> None:
+            session.said.emit(f"Labelled {counted(len(labelled.table), 'row')}, saved as {path}")
+            if labelled.notes:
+                self.failed(" ".join(labelled.notes))
+
+        def chosen(path: Path) -> None:
+            session.jobs.start(_JOB, "Predicting", partial(work, path), partial(done, path), self.failed)
+
+        name, kinds = f"{source.path.stem} predicted", dict.fromkeys(TABLE_WRITERS, "Table")
+        ask_file_to_save(self.parent, "Save the rows with their classes", name, kinds, chosen)
