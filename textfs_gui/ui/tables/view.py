@@ -19,6 +19,19 @@ _MEASURED_ROWS = 24
 _WIDEST = 220
 
 
+def style_rows(view: QTableView) -> None:
+    view.setIconSize(QSize(9, 9))
+    view.setShowGrid(False)
+    view.setWordWrap(False)
+    view.setAlternatingRowColors(True)
+    view.setTabKeyNavigation(False)
+    view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    view.verticalHeader().hide()
+    view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 6)
+
+
 class Table(QFrame):
     """`noun` names a row. Clicking a header sorts by it, again reverses, and a third time undoes."""
 
@@ -54,16 +67,7 @@ class Table(QFrame):
     def _make_view(self) -> QTableView:
         view = QTableView()
         view.setModel(self.model)
-        view.setIconSize(QSize(9, 9))
-        view.setShowGrid(False)
-        view.setWordWrap(False)
-        view.setAlternatingRowColors(True)
-        view.setTabKeyNavigation(False)
-        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        view.verticalHeader().hide()
-        view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 6)
+        style_rows(view)
         header = view.horizontalHeader()
         # Sharing the view's selection, the header would visit every row to learn if a column is selected.
         header.setSelectionModel(QItemSelectionModel(self.model, header))

@@ -1,29 +1,29 @@
-"""The Dataset tab: which columns to use, how text becomes terms, and what is held out."""
+"""The Dataset tab: how the file is read, its classes, how text becomes terms, and what is held out."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import pyarrow as pa
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QSplitter, QTabWidget
 
 from textfs_gui.engine.core.settings import SplitSettings
-from textfs_gui.engine.corpus.settings import ReadSettings
-from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.engine.corpus.corpus import Corpus
 from textfs_gui.ui.charts.bars import Bar, BarChart
 from textfs_gui.ui.charts.histogram import Histogram, bin_most
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Attempt
 from textfs_gui.ui.tables.commands import table_commands
-from textfs_gui.ui.tables.model import Column
 from textfs_gui.ui.tables.view import Table
+from textfs_gui.ui.tabs.dataset_classes import ClassTable
+from textfs_gui.ui.tabs.dataset_example import Example
+from textfs_gui.ui.tabs.dataset_reading import ReadingPanel
+from textfs_gui.ui.tabs.dataset_recipe import RecipeForm
+from textfs_gui.ui.tabs.dataset_rows import account, show_preview, show_repeats, show_skipped
 from textfs_gui.ui.widgets.data_problem import explain_problem
-from textfs_gui.ui.widgets.editors import OptionEditor
 from textfs_gui.ui.widgets.form import SettingsForm
-from textfs_gui.ui.widgets.parts import Commands, Figure, Notice, button, label, panel, row
+from textfs_gui.ui.widgets.parts import Commands, Figure, Notice, button, column, label, panel, row
 from textfs_gui.ui.widgets.tab import Tab, section
+from textfs_gui.ui.wording import shortened
 
-_RECIPE_FIELDS = ("lowercase", "ngrams", "min_df", "max_df")
 _FIGURES = {
     "documents": "Rows with a text and a label.",
     "held out": "Documents that nothing sees until a list is scored.",
@@ -32,38 +32,30 @@ _FIGURES = {
     "repeats": "Documents whose text repeats an earlier one; they stay on the same side of every split.",
     "skipped": "Rows that could not be used.",
 }
-_PREVIEW_COLUMNS = 30
 
 
 class DatasetTab(Tab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._previewed: Attempt | None = None
-        self.text, self.label = OptionEditor(), OptionEditor()
-        columns = {"text": self.text, "label": self.label}
+        self._repeats_of: Corpus | None = None
+        self.reading = ReadingPanel()
+        self.reading.changed.connect(self._revise)
         # Named after the parts of a Request.
         self.forms: dict[str, SettingsForm[Any]] = {
-            "read": SettingsForm(ReadSettings(), columns, columns),
-            "recipe": SettingsForm(Recipe(), _RECIPE_FIELDS),
+            "read": self.reading.form,
+            "recipe": RecipeForm(session.jobs),
             "split": SettingsForm(SplitSettings()),
         }
-        for form in self.forms.values():
-            form.changed.connect(self._revise)
+        self.forms["recipe"].changed.connect(self._revise_recipe)
+        self.forms["split"].changed.connect(self._revise)
         self.figures = {name: Figure(name, tip) for name, tip in _FIGURES.items()}
         self.notes = Notice("warning")
         self.problem = Notice()
         self.classes = BarChart("Class balance", every="Classes, largest first (point at one for its name)")
         self.lengths = Histogram("Document length", "Documents")
-        self.preview = Table(session.jobs, "Preview", "row")
-        self.skipped = Table(session.jobs, "Skipped", "row")
-        self._tables = QStackedWidget()
-        self._tables.addWidget(self.preview)
-        self._tables.addWidget(self.skipped)
-        self.skipped_button = button(
-            "Show skipped rows", self._swap_tables, "List each with its reason.", "link"
-        )
-        self.skipped_button.setCheckable(True)
-        self._layout_line = label(role="muted", wrap=True)
+        self.pages = self._make_pages()
+        self.account = label(role="muted", wrap=True)
         self.next_button = button(
             "Next: rank the terms",
             lambda: session.tab_wanted.emit("Filters"),
@@ -74,83 +66,112 @@ class DatasetTab(Tab):
         self._charts = panel(row(self.classes, self.lengths))
         self.arrange(
             settings=[
-                section("Columns", self.forms["read"]),
+                section("Columns", self.reading),
                 section("Recipe", self.forms["recipe"]),
                 section("Held-out documents", self.forms["split"]),
             ],
             actions=[self.next_button],
             header=[self.problem, self._summary, self.notes],
             charts=self._charts,
-            table=self._tables,
-            footer=[row(self._layout_line, self.skipped_button, grow=self._layout_line)],
+            table=self.pages,
+            footer=[self.account],
         )
+        splitter = self.pages.parentWidget()
+        assert isinstance(splitter, QSplitter)
+        splitter.setSizes([3800, 6200])
         session.shown_changed.connect(self._show_attempt)
         self._show_attempt()
 
+    def _make_pages(self) -> QTabWidget:
+        jobs = self.session.jobs
+        self.preview = Table(jobs, "Preview", "row")
+        self.layout_line = label(role="muted", wrap=True)
+        self._layout_link = button(
+            "Change", self.reading.show_layout, "Read the file in another way.", "link"
+        )
+        self._preview_page = panel(
+            column(
+                row(self.layout_line, self._layout_link, grow=self.layout_line),
+                self.preview,
+                gap=2,
+                grow=self.preview,
+            )
+        )
+        self.class_table = ClassTable(jobs)
+        self.class_table.edited.connect(self.reading.edit_classes)
+        self.example = Example(jobs)
+        self.repeats = Table(jobs, "Repeated texts", "text")
+        self.skipped = Table(jobs, "Skipped rows", "row")
+        pages = QTabWidget()
+        pages.setProperty("role", "inner")
+        for page, title, tip in (
+            (self._preview_page, "Preview", "The file as it was read."),
+            (self.class_table, "Classes", "Rename, merge and drop classes."),
+            (self.example, "Before and after", "What the recipe makes of a training document."),
+            (self.repeats, "Repeats", "Texts that occur more than once, and conflicting labels."),
+            (self.skipped, "Skipped", "Each row that was not used, with the reason."),
+        ):
+            pages.setTabToolTip(pages.addTab(page, title), tip)
+        return pages
+
     def commands(self) -> Commands:
-        table = self.skipped if self.skipped_button.isChecked() else self.preview
-        return table_commands(self.session, table, self.problem.say)
+        tables = [table for table in (self.preview, self.repeats, self.skipped) if table.isVisible()]
+        return table_commands(self.session, tables[0], self.problem.say) if tables else {}
 
     def _revise(self) -> None:
         assert self.session.shown is not None
         parts = {name: form.settings for name, form in self.forms.items()}
         self.session.revise(replace(self.session.shown.request, **parts))
 
-    def _swap_tables(self) -> None:
-        skipped = self.skipped_button.isChecked()
-        self._tables.setCurrentWidget(self.skipped if skipped else self.preview)
-        self.skipped_button.setText("Show the preview" if skipped else "Show skipped rows")
+    def _revise_recipe(self) -> None:
+        self._revise()
+        if self._showing_open_file and self.session.dataset is not None:
+            self.example.follow(self.session.dataset, self.forms["recipe"].settings)
+            self.pages.setCurrentWidget(self.example)
+
+    @property
+    def _showing_open_file(self) -> bool:
+        shown, opened = self.session.shown, self.session.opened
+        return shown is not None and opened is not None and opened.request.path == shown.request.path
 
     def _show_attempt(self) -> None:
-        shown, opened = self.session.shown, self.session.opened
+        shown, dataset = self.session.shown, self.session.dataset
         assert shown is not None
-        source, read = shown.source, shown.request.read
-        self.text.set_options([(name, (name,)) for name in source.columns])
-        self.label.set_options([(name, name) for name in source.columns])
-        for name, form in self.forms.items():
-            form.set_settings(getattr(shown.request, name))
-        text, label_name = read.text or source.text, read.label or source.label
-        if label_name is None:
-            self.label.set_options([("Choose a column", None), *((name, name) for name in source.columns)])
-        self.text.set_value(text)
-        self.label.set_value(label_name)
+        self.reading.show_attempt(shown)
+        self.class_table.show_attempt(shown)
+        self.forms["recipe"].set_settings(shown.request.recipe)
+        self.forms["split"].set_settings(shown.request.split)
         explain_problem(self.session, self.forms, self.problem)
 
-        # The figures and charts are of the open data, which another file's preview must not stand beside.
-        same_file = opened is not None and opened.request.path == shown.request.path
+        # These are of the open data, which another file's preview must not stand beside.
+        same_file = self._showing_open_file
         for part in (self._summary, self._charts):
             part.setVisible(same_file)
-        self.notes.say(" ".join(shown.dataset.notes) if shown.dataset else "")
+        for page in (self.example, self.repeats):
+            self.pages.setTabVisible(self.pages.indexOf(page), same_file)
         self.next_button.setEnabled(same_file)
+        self.account.setText(account(shown.dataset.corpus) if shown.dataset else "")
+        notes = " ".join(shown.dataset.notes) if shown.dataset else ""
+        self.notes.say(notes, ("Edit classes", lambda: self.pages.setCurrentWidget(self.class_table)))
+        if dataset is not None:
+            self.example.follow(dataset, dataset.training.recipe)
         if shown is not self._previewed:
-            self._previewed = shown
-            self._show_tables(shown, text, label_name)
+            self._show_file(shown)
 
-    def _show_tables(self, shown: Attempt, text: Sequence[str], label_name: str | None) -> None:
-        source, corpus = shown.source, shown.dataset.corpus if shown.dataset else None
-        self._layout_line.setText(f"{source.name} · {source.layout.describe()}")
-        chosen = [name for name in (label_name, *text) if name in source.columns]
-        names = list(dict.fromkeys([*chosen, *source.columns]))[:_PREVIEW_COLUMNS]
-        row_number = next(name for name in ("row", "row in file", "#" * 40) if name not in source.columns)
-        columns = [Column(row_number, "Row", "The row's number in the file.")]
-        for name in names:
-            is_label, is_text = name == label_name, name in text
-            role = " (label)" if is_label else " (text)" if is_text else ""
-            columns.append(
-                Column(
-                    name,
-                    name if role == f" ({name.lower()})" else name + role,
-                    classes=corpus.classes if corpus and is_label else (),
-                    stretch=is_text and len(names) <= 3,
-                    characters=50 if is_text else 0,
-                )
-            )
-        self.preview.show_table(source.table.select(names).add_column(0, row_number, [source.rows]), columns)
-        skipped: pa.Table = corpus.skipped if corpus else source.skipped
-        self.skipped.show_table(skipped, [Column("row", "Row"), Column("reason", "Reason", stretch=True)])
-        self.skipped_button.setVisible(len(skipped) > 0)
-        self.skipped_button.setChecked(False)
-        self._swap_tables()
+    def _show_file(self, shown: Attempt) -> None:
+        source = shown.source
+        if self._previewed is None or self._previewed.source is not source:
+            self.pages.setCurrentWidget(self._preview_page)
+        self._previewed = shown
+        self._layout_link.setVisible(source is not None and bool(source.layout.format.overrides))
+        self.layout_line.setText(source.layout.describe() if source else "Nothing could be read yet.")
+        if source is None:
+            self.preview.title.setText(shortened(shown.request.path.name, 32))
+            self.preview.clear()
+            self.skipped.clear()
+        else:
+            show_preview(self.preview, shown, source)
+            show_skipped(self.skipped, shown.dataset.corpus.skipped if shown.dataset else source.skipped)
 
     def follow_dataset(self) -> None:
         dataset = self.session.dataset
@@ -178,3 +199,14 @@ class DatasetTab(Tab):
             self.problem.say,
             background=True,
         )
+        if corpus is not self._repeats_of:
+            self._repeats_of = corpus
+            self.repeats.clear()
+            self.session.jobs.start(
+                "repeats",
+                "Listing repeated texts",
+                lambda _: corpus.repeated_texts(),
+                lambda repeats: show_repeats(self.repeats, repeats),
+                self.problem.say,
+                background=True,
+            )

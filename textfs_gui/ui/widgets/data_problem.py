@@ -20,7 +20,12 @@ def explain_problem(session: Session, forms: Mapping[str, SettingsForm[Any]], ot
     if opened.request.path != shown.request.path:
         otherwise.say(shown.problem, ("Back to the open data", session.revert))
         return
+    read, read_in_use = shown.request.read, opened.request.read
+    # The class table is no form, though editing it also fixes the label column.
+    classes_edited = (read.rename, read.drop) not in (((), ()), (read_in_use.rename, read_in_use.drop))
     for part, form in forms.items():
+        if part == "read" and classes_edited:
+            continue
         asked, in_use = getattr(shown.request, part), getattr(opened.request, part)
         if changed := [name for name in form.editors if getattr(asked, name) != getattr(in_use, name)]:
             form.complain(shown.problem, changed[-1], ("Undo", session.revert))

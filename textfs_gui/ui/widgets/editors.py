@@ -1,16 +1,16 @@
 """One editor for each kind of value that a setting can hold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QLocale, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QValidator, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QSizePolicy, QWidget
 
 from textfs_gui.engine.core.settings import Choice, trait
-from textfs_gui.ui.widgets.parts import label, row
+from textfs_gui.ui.widgets.parts import Remedy, button, label, row
 from textfs_gui.ui.wording import shortened
 
 Options = Sequence[tuple[str, Any]]
@@ -24,8 +24,15 @@ class Editor(QWidget):
 
     def __init__(self, control: QWidget, *others: QWidget) -> None:
         super().__init__()
-        self.setLayout(row(control, *others, gap=4))
+        self._line = row(control, *others, gap=4)
+        self.setLayout(self._line)
         self.control: QWidget = control.control if isinstance(control, Editor) else control
+
+    def add_button(self, text: str, tip: str, action: Callable[[], object]) -> QWidget:
+        link = button(text, action, tip, "link")
+        link.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._line.addWidget(link)
+        return link
 
     def value(self) -> Any:
         raise NotImplementedError
@@ -55,17 +62,65 @@ class OptionEditor(Editor):
     def set_options(self, options: Options) -> None:
         """The chosen value stays chosen if it is still on offer."""
         chosen = self.value()
-        self._values = [value for _, value in options]
-        self.box.clear()
-        self.box.addItems([shortened(text, 60) for text, _ in options])
-        self.box.view().setMinimumWidth(self.box.view().sizeHintForColumn(0) + 30)
+        self._fill(options)
         self.set_value(chosen)
+
+    def _fill(self, options: Options) -> None:
+        self._values = [value for _, value in options]
+        texts = [shortened(text, 60) for text, _ in options]
+        if texts != [self.box.itemText(index) for index in range(self.box.count())]:
+            self.box.clear()
+            self.box.addItems(texts)
+            self.box.view().setMinimumWidth(self.box.view().sizeHintForColumn(0) + 30)
 
     def value(self) -> Any:
         return self._values[self.box.currentIndex()] if self._values else None
 
     def set_value(self, value: Any) -> None:
         self.box.setCurrentIndex(self._values.index(value) if value in self._values else 0)
+
+
+class OpenOptionEditor(OptionEditor):
+    """Also holds a value that is not on offer, which `describe` names. `other` is a last entry that acts.
+
+    The action asks the user for a value, and hands it to `pick`.
+    """
+
+    def __init__(
+        self, options: Options = (), describe: Callable[[Any], str] = str, other: Remedy | None = None
+    ) -> None:
+        self._describe, self._other = describe, other
+        self._offered: Options = ()
+        self._value: Any = None
+        super().__init__(options)
+        self.box.activated.disconnect()
+        self.box.activated.connect(self._activated)
+
+    def set_options(self, options: Options) -> None:
+        self._offered = options
+        self.set_value(self._value)
+
+    def value(self) -> Any:
+        return self._value
+
+    def set_value(self, value: Any) -> None:
+        self._value = value
+        options = list(self._offered)
+        if value is not None and value not in [offered for _, offered in options]:
+            options.append((self._describe(value), value))
+        self._fill([*options, (self._other[0], self._other)] if self._other else options)
+        super().set_value(value)
+
+    def pick(self, value: Any) -> None:
+        self.set_value(value)
+        self.edited.emit()
+
+    def _activated(self, index: int) -> None:
+        if self._other and self._values[index] is self._other:
+            self.set_value(self._value)
+            self._other[1]()
+        else:
+            self.pick(self._values[index])
 
 
 class SwitchEditor(Editor):

@@ -1,12 +1,21 @@
 """The one settings form, derived from a Settings class."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QAbstractSpinBox, QFormLayout, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QFormLayout,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QWidget,
+)
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.settings import Settings, trait
@@ -18,17 +27,22 @@ S = TypeVar("S", bound=Settings)
 
 # The same in every form, so that the forms of one tab line up.
 _LABEL_CHARACTERS = 16
+_ADVANCED = "Advanced"
+# A new row reaches the scroll area through several layouts, each a turn of the event loop.
+_SETTLING_MS = 30
 
 
 @dataclass(frozen=True)
 class _Row:
     editor: Editor
-    advanced: bool
+    fold: str
     applies: Callable[[Any], bool]
 
 
 class SettingsForm(QWidget, Generic[S]):
     """Shows `fields` (all by default) in their order, with `editors` in place of the derived ones.
+
+    Advanced fields fold away, or else those that `folds` lists by title; such a fold counts its changes.
 
     `settings` is always valid: while the editors hold something that is not, it is the last that was,
     and the reason stands under the editor at fault.
@@ -38,7 +52,11 @@ class SettingsForm(QWidget, Generic[S]):
     refused = Signal()
 
     def __init__(
-        self, settings: S, fields: Iterable[str] | None = None, editors: Mapping[str, Editor] | None = None
+        self,
+        settings: S,
+        fields: Iterable[str] | None = None,
+        editors: Mapping[str, Editor] | None = None,
+        folds: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         super().__init__()
         self.settings = settings
@@ -46,9 +64,9 @@ class SettingsForm(QWidget, Generic[S]):
         self.touched: set[str] = set()
         self.editors: dict[str, Editor] = {}
         self.problem = Notice(narrow=True)
-        self.fold = button("", self._show_rows, "Settings that seldom need changing.", "link")
-        self.fold.setCheckable(True)
-        self.fold.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.folds: dict[str, QPushButton] = {}
+        self._counted = folds or {}
+        self._hidden: list[Editor] = []
         self._rows: list[_Row] = []
         self._layout = QFormLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
@@ -58,20 +76,30 @@ class SettingsForm(QWidget, Generic[S]):
 
         declared = type(settings).model_fields
         names = list(declared if fields is None else fields)
-        for advanced in (False, True):
-            if advanced:
-                self._layout.addRow(self.fold)
-            for name in names:
-                if bool(trait(declared[name], "advanced")) == advanced:
-                    self._add_field(name, (editors or {}).get(name) or editor_for(declared[name]), advanced)
+        folds = folds or {_ADVANCED: [name for name in names if trait(declared[name], "advanced")]}
+        in_view = [name for name in names if not any(name in folded for folded in folds.values())]
+        for title, members in {"": in_view, **folds}.items():
+            if title:
+                self._add_fold(title)
+            for name in members:
+                self._add_field(name, (editors or {}).get(name) or editor_for(declared[name]), title)
+        self.fold = next(iter(self.folds.values()))
         self._layout.addRow(self.problem)
         self.set_settings(settings)
 
-    def _add_field(self, name: str, editor: Editor, advanced: bool) -> None:
+    def _add_fold(self, title: str) -> None:
+        fold = self.folds[title] = button(
+            "", lambda: self._toggled(title), "Show or hide more settings.", "link"
+        )
+        fold.setCheckable(True)
+        fold.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._layout.addRow(fold)
+
+    def _add_field(self, name: str, editor: Editor, fold: str) -> None:
         field = type(self.settings).model_fields[name]
         self.editors[name] = editor
         editor.edited.connect(lambda: self._read(name))
-        row = _Row(editor, advanced, lambda settings: settings.applies(name))
+        row = _Row(editor, fold, lambda settings: settings.applies(name))
         self._insert(self._layout.rowCount(), field.title or name, field.description or "", row)
 
     def _insert(self, position: int, title: str, tip: str, row: _Row) -> None:
@@ -93,12 +121,20 @@ class SettingsForm(QWidget, Generic[S]):
     ) -> None:
         """A row that the form does not read: under the field `after`, or else the last above the fold."""
         position = self._row_of(self.editors[after]) + 1 if after else self._row_of(self.fold)
-        self._insert(position, title, tip, _Row(editor, False, applies))
+        self._insert(position, title, tip, _Row(editor, "", applies))
         self._show_rows()
+
+    def add_note(self, note: QLabel, after: str) -> None:
+        """A line of the form's full width under a field; see `show_note`."""
+        self._layout.insertRow(self._row_of(self.editors[after]) + 1, note)
+
+    def show_note(self, note: QLabel, text: str) -> None:
+        note.setText(text)
+        self._layout.setRowVisible(note, bool(text))
 
     def follow_in_tab_order(self, previous: QWidget) -> None:
         """Left alone, a form that is added late would come last in the window."""
-        rows = sorted([self.fold, *(row.editor for row in self._rows)], key=self._row_of)
+        rows = sorted([*self.folds.values(), *(row.editor for row in self._rows)], key=self._row_of)
         parts = (part for row in (previous, *rows) for part in (row, *row.findChildren(QWidget)))
         stops = [
             part
@@ -119,6 +155,17 @@ class SettingsForm(QWidget, Generic[S]):
         self.problem.clear()
         self._show_rows()
 
+    def hide_fields(self, names: Iterable[str]) -> None:
+        """Hide exactly these, for a reason that the settings themselves cannot know."""
+        self._hidden = [self.editors[name] for name in names]
+        self._show_rows()
+
+    def reveal(self, name: str) -> None:
+        """Open the fold that holds a field."""
+        if title := next(row.fold for row in self._rows if row.editor is self.editors[name]):
+            self.folds[title].setChecked(True)
+            self._show_rows()
+
     def take(self, values: Mapping[str, Any]) -> None:
         """Show these values, without signalling; if they do not suit the other settings, say why."""
         for name, value in values.items():
@@ -137,17 +184,24 @@ class SettingsForm(QWidget, Generic[S]):
 
     def complain(self, message: str, name: str, *remedies: Remedy) -> None:
         """Put a message under a field, and bring it into view."""
+        self.reveal(name)
         self._layout.takeRow(self.problem)
         self._layout.insertRow(self._row_of(self.editors[name]) + 1, self.problem)
         self.problem.say(message, *remedies)
-        QTimer.singleShot(0, self, self._scroll_to_problem)
+        self._bring_into_view(self.problem)
 
-    def _scroll_to_problem(self) -> None:
+    def _toggled(self, title: str) -> None:
+        self._show_rows()
+        shown = [row.editor for row in self._rows if row.fold == title and row.editor.isVisible()]
+        self._bring_into_view(*shown[-1:], self.folds[title])
+
+    def _bring_into_view(self, *parts: QWidget) -> None:
         area = self.parentWidget()
         while area is not None and not isinstance(area, QScrollArea):
             area = area.parentWidget()
         if area is not None:
-            area.ensureWidgetVisible(self.problem)
+            for part in parts:
+                QTimer.singleShot(_SETTLING_MS, part, partial(area.ensureWidgetVisible, part, 0, 12))
 
     def _read(self, edited: str) -> None:
         self.touched.add(edited)
@@ -165,9 +219,18 @@ class SettingsForm(QWidget, Generic[S]):
             self.changed.emit()
 
     def _show_rows(self) -> None:
-        unfolded = self.fold.isChecked()
-        self.fold.setText("▾ Advanced" if unfolded else "▸ Advanced")
-        applying = [row for row in self._rows if row.applies(self.settings)]
-        self._layout.setRowVisible(self.fold, any(row.advanced for row in applying))
+        applying = [
+            row for row in self._rows if row.applies(self.settings) and row.editor not in self._hidden
+        ]
+        for title, fold in self.folds.items():
+            fold.setText(f"▾ {title}" if fold.isChecked() else f"▸ {title}{self._changes(title)}")
+            self._layout.setRowVisible(fold, any(row.fold == title for row in applying))
         for row in self._rows:
-            self._layout.setRowVisible(row.editor, row in applying and (unfolded or not row.advanced))
+            unfolded = not row.fold or self.folds[row.fold].isChecked()
+            self._layout.setRowVisible(row.editor, row in applying and unfolded)
+
+    def _changes(self, title: str) -> str:
+        settings, declared = self.settings, type(self.settings).model_fields
+        applying = filter(settings.applies, self._counted.get(title, ()))
+        count = sum(getattr(settings, name) != declared[name].default for name in applying)
+        return f" ({count} changed)" if count else ""

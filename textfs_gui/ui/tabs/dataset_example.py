@@ -1,0 +1,150 @@
+"""A training document beside the terms that the recipe makes of it."""
+
+import html
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.methods.dataset import Dataset
+from textfs_gui.engine.terms.counting import count_terms, terms_in_order
+from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.engine.terms.strings import strings
+from textfs_gui.ui import theme
+from textfs_gui.ui.jobs import Jobs
+from textfs_gui.ui.widgets.parts import button, column, label, panel, row
+from textfs_gui.ui.wording import counted, shortened
+
+_LONGEST = 3_000
+# With several kinds of term, each shows only its first few, so that all are in view.
+_TERMS_ALONE, _TERMS_AMONG_OTHERS = 300, 24
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A text's terms by kind, in reading order. `unused` are those outside the DF limits."""
+
+    kinds: dict[str, list[str]]
+    unused: set[str]
+
+
+def _opening(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[:_LONGEST].rsplit(" ", 1)[0]
+
+
+def find_terms(text: str, recipe: Recipe, dataset: Dataset, progress: Progress) -> Outcome:
+    """Once the dataset has this recipe, terms have the names and the DF limits that they have there."""
+    own = count_terms(strings([text]), recipe, progress).terms
+    table = own.table(np.arange(len(own)))
+    names = shown = table["term"].to_pylist()
+    unused = set()
+    if recipe == dataset.training.recipe:
+        terms = dataset.matrix.terms
+        columns = terms.find(table)
+        shown = [
+            terms.names[at].as_py() if at >= 0 else name for name, at in zip(names, columns, strict=True)
+        ]
+        unused = {shown[at] for at in np.flatnonzero(~np.isin(columns, dataset.training.vocabulary))}
+    known = dict(zip(names, zip(table["kind"].to_pylist(), shown, strict=True), strict=True))
+    kinds: dict[str, list[str]] = {}
+    for kind, name in map(known.__getitem__, terms_in_order(text, recipe, progress)):
+        kinds.setdefault(kind, []).append(name)
+    return Outcome(kinds, unused)
+
+
+def _as_html(outcome: Outcome) -> str:
+    colours = theme.current()
+    most = _TERMS_ALONE if len(outcome.kinds) == 1 else _TERMS_AMONG_OTHERS
+
+    def chip(name: str) -> str:
+        style = f"color: {colours.left_out}" if name in outcome.unused else f"background: {colours.selection}"
+        # Word joiners keep a term on one line, even in a script that may break anywhere.
+        whole = "\u2060".join(name.replace(" ", "\xa0")) if _breaks(name) else name.replace(" ", "\xa0")
+        return f'<span style="{style}">&nbsp;{html.escape(whole)}&nbsp;</span>'
+
+    def paragraph(names: list[str]) -> str:
+        more = f" and&nbsp;{len(names) - most:,}&nbsp;more" if len(names) > most else ""
+        return (
+            f'<p style="line-height: 125%; margin: 0 0 6px 0">{" ".join(map(chip, names[:most]))}{more}</p>'
+        )
+
+    return "".join(map(paragraph, outcome.kinds.values()))
+
+
+def _breaks(name: str) -> bool:
+    return any(character >= "\u2e80" for character in name)
+
+
+class Example(QWidget):
+    """It follows a recipe at once, without waiting for all documents to be counted."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__()
+        self._jobs = jobs
+        self._asked: tuple[Dataset, Recipe] | None = None
+        self._place = 0
+        self.outcome = Outcome({}, set())
+        self.before, self.after = QPlainTextEdit(readOnly=True), QTextEdit(readOnly=True)
+        self.origin = label(role="muted")
+        self.count = label(role="muted", tip="Grey terms are outside the DF limits, and so are not used.")
+        another = button("Another", self._another, "Show the next training document.", "link")
+        cards = []
+        for title, caption, view, extras in (
+            ("Before", self.origin, self.before, [another]),
+            ("After", self.count, self.after, []),
+        ):
+            view.setFrameShape(QFrame.Shape.NoFrame)
+            view.setAccessibleName(title)
+            caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            caption.setMinimumHeight(another.sizeHint().height())
+            top = row(label(title, "heading"), caption, *extras, grow=caption)
+            top.setContentsMargins(4, 2, 6, 0)
+            cards.append(panel(column(top, view, margin=4, gap=0), "card"))
+        layout = row()
+        layout.addWidget(cards[0], 4)
+        layout.addWidget(cards[1], 5)
+        self.setLayout(layout)
+
+    def follow(self, dataset: Dataset, recipe: Recipe) -> None:
+        if self._asked is not None and self._asked[0].corpus.source is not dataset.corpus.source:
+            self._place = 0
+        if self._asked != (dataset, recipe):
+            self._asked = dataset, recipe
+            self._refresh()
+
+    def _another(self) -> None:
+        self._place += 1
+        self._refresh()
+
+    def _refresh(self) -> None:
+        assert self._asked is not None
+        dataset, recipe = self._asked
+        corpus, training = dataset.corpus, dataset.split.train
+        document = int(training[self._place % len(training)])
+        whole = corpus.texts[document].as_py()
+        text = _opening(whole)
+        self.before.setPlainText(text if text == whole else f"{text} …")
+        number = corpus.source.rows[corpus.source_rows[document]]
+        self.origin.setText(f"Row {number:,} · {shortened(corpus.classes[corpus.labels[document]], 16)}")
+        self.count.setText("Working…")
+        self._jobs.start(
+            "example",
+            "Finding a document's terms",
+            lambda progress: find_terms(text, recipe, dataset, progress.quiet()),
+            self._show,
+            lambda _: self._show(Outcome({}, set()), "not available"),
+            background=True,
+        )
+
+    def _show(self, outcome: Outcome, caption: str = "") -> None:
+        self.outcome = outcome
+        self.after.setHtml(_as_html(outcome))
+        total = counted(sum(map(len, outcome.kinds.values())), "term")
+        self.count.setText(caption or total + " · grey: outside the DF limits" * bool(outcome.unused))
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self.after.setHtml(_as_html(self.outcome))

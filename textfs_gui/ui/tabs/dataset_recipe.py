@@ -1,0 +1,103 @@
+"""The recipe's form, with the editors for stop lists, taxonomies and the folders of the extras."""
+
+from collections.abc import Callable
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+
+from textfs_gui.engine.terms.lists import (
+    built_in_stop_words,
+    load_stop_words,
+    load_taxonomy,
+    parse_stop_words,
+)
+from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.ui.dialogs import ask_existing_file, ask_folder
+from textfs_gui.ui.jobs import Jobs
+from textfs_gui.ui.widgets.editors import OpenOptionEditor
+from textfs_gui.ui.widgets.form import SettingsForm
+from textfs_gui.ui.widgets.parts import STRETCH, button, column, label, row
+from textfs_gui.ui.wording import counted
+
+_IN_VIEW = ("lowercase", "ngrams", "stop_words", "stemmer", "min_df", "max_df")
+_CLEANING = ("strip_html", "urls", "emails", "numbers", "fold_accents", "token_pattern")
+_KINDS = tuple(name for name in Recipe.model_fields if name not in (*_IN_VIEW, *_CLEANING))
+_LIST_FILES = {"Text files and workbooks": "*.txt *.csv *.tsv *.xlsx *.xls *.ods", "All files": "*"}
+_WORDS_A_LINE = 200
+
+
+class StopWordsDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, words: tuple[str, ...], chosen: Callable[[tuple[str, ...]], object]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Stop words")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.words = QPlainTextEdit(tabChangesFocus=True)
+        self.words.setAccessibleName("Stop words")
+        # Qt lays out a paragraph at a time, so one endless line would make typing slow.
+        lines = (words[start : start + _WORDS_A_LINE] for start in range(0, len(words), _WORDS_A_LINE))
+        self.words.setPlainText("\n".join(map(", ".join, lines)))
+        advice = label(
+            "These words are left out. Part them with commas, spaces or line breaks.", "muted", wrap=True
+        )
+        buttons = row(
+            STRETCH, button("Cancel", self.reject), button("Use these", self.accept, role="primary")
+        )
+        self.setLayout(column(advice, self.words, buttons, margin=16))
+        self.accepted.connect(lambda: chosen(parse_stop_words(self.words.toPlainText())))
+        self.resize(540, 340)
+
+
+class RecipeForm(SettingsForm[Recipe]):
+    def __init__(self, jobs: Jobs) -> None:
+        def folder_editor(name: str, title: str, installed: list[str]) -> OpenOptionEditor:
+            def ask() -> None:
+                ask_folder(self, title, lambda path: pickers[name].pick(str(path)))
+
+            options = [("Automatic", None), *((model, model) for model in installed)]
+            return OpenOptionEditor(options, lambda place: Path(place).name, ("Choose a folder…", ask))
+
+        pickers = {
+            "stop_words": OpenOptionEditor(
+                [("None", ()), *built_in_stop_words().items()],
+                lambda words: counted(len(words), "word"),
+                ("From a file…", lambda: self._ask_list("stop_words", "Open a stop list", load_stop_words)),
+            ),
+            "taxonomy": OpenOptionEditor(
+                [("None", ())],
+                lambda pairs: counted(len(pairs), "entry", "entries"),
+                (
+                    "From a file…",
+                    lambda: self._ask_list("taxonomy", "Open a table of terms and concepts", load_taxonomy),
+                ),
+            ),
+            "wordnet_folder": folder_editor("wordnet_folder", "Choose WordNet's folder", []),
+            "spacy_model": folder_editor(
+                "spacy_model",
+                "Choose a spaCy model's folder",
+                sorted(entry_points(group="spacy_models").names),
+            ),
+        }
+        super().__init__(Recipe(), _IN_VIEW, pickers, {"Cleaning": _CLEANING, "Kinds of term": _KINDS})
+        self._jobs, self._pickers = jobs, pickers
+        pickers["stop_words"].add_button(
+            "Edit", "See and change the list of stop words.", self._edit_stop_words
+        )
+
+    def _edit_stop_words(self) -> None:
+        StopWordsDialog(self, self.settings.stop_words, self._pickers["stop_words"].pick).open()
+
+    def _ask_list(self, name: str, title: str, load: Callable[[Path], object]) -> None:
+        def chosen(path: Path) -> None:
+            self._jobs.start(
+                name,
+                f"Reading {path.name}",
+                lambda _: load(path),
+                self._pickers[name].pick,
+                lambda message: self.complain(message, name, ("Dismiss", self.problem.clear)),
+            )
+
+        ask_existing_file(self, title, _LIST_FILES, chosen)

@@ -1,0 +1,66 @@
+"""The tables of the file's rows: as read, repeated, and skipped."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textfs_gui.engine.corpus.corpus import Corpus
+from textfs_gui.engine.corpus.source import Source
+from textfs_gui.ui.state import Attempt
+from textfs_gui.ui.tables.model import Column
+from textfs_gui.ui.tables.view import Table
+from textfs_gui.ui.tabs.dataset_reading import columns_in_use
+from textfs_gui.ui.wording import counted, shortened
+
+_PREVIEW_COLUMNS = 30
+_REPEAT_COLUMNS = (
+    Column("first_row", "First row", "The row of the file in which the text first occurs."),
+    Column("copies", "Copies", "All are kept, and stay on the same side of every split."),
+    Column("labels", "Labels", "The classes of the copies."),
+    Column(
+        "conflicting",
+        "Conflict",
+        "Whether the copies' classes differ.",
+        lambda differ: "yes" if differ else "",
+    ),
+    Column("text", "Text", stretch=True),
+)
+
+
+def show_preview(table: Table, shown: Attempt, source: Source) -> None:
+    """The label and the text come first."""
+    text, label_name = columns_in_use(shown)
+    chosen = [name for name in (label_name, *text) if name in source.columns]
+    names = list(dict.fromkeys([*chosen, *source.columns]))[:_PREVIEW_COLUMNS]
+    row_number = next(name for name in ("row", "row in file", "#" * 40) if name not in source.columns)
+    columns = [Column(row_number, "Row", "The row's number in the file.")]
+    for name in names:
+        is_label, is_text = name == label_name, name in text
+        role = " (label)" if is_label else " (text)" if is_text else ""
+        columns.append(
+            Column(
+                name,
+                name if role == f" ({name.lower()})" else name + role,
+                classes=shown.dataset.corpus.classes if shown.dataset and is_label else (),
+                stretch=is_text and len(names) <= 4,
+                characters=50 if is_text else 0,
+            )
+        )
+    table.title.setText(shortened(source.name, 32))
+    table.show_table(source.table.select(names).add_column(0, row_number, [source.rows]), columns)
+
+
+def show_repeats(table: Table, repeats: pa.Table) -> None:
+    conflicts = pc.sum(repeats["conflicting"]).as_py()
+    table.title.setText(
+        f"Repeated texts, {conflicts:,} with conflicting labels" if conflicts else "Repeated texts"
+    )
+    table.show_table(repeats, _REPEAT_COLUMNS)
+
+
+def show_skipped(table: Table, skipped: pa.Table) -> None:
+    table.show_table(skipped, [Column("row", "Row"), Column("reason", "Reason", stretch=True)])
+
+
+def account(corpus: Corpus) -> str:
+    found = counted(corpus.source.found, "row")
+    return f"{len(corpus):,} loaded + {len(corpus.skipped):,} skipped = {found} found"
