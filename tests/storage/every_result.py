@@ -13,10 +13,12 @@ from awkward import READ, WHOLE_WORDS, awkward_dataset, run
 from textfs_gui.engine.core.pins import Pins, terms_in
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Scoring
+from textfs_gui.engine.ensemble.settings import EnsembleSettings
 from textfs_gui.engine.evaluation.judge import all_terms
 from textfs_gui.engine.evaluation.settings import ValidationSettings
-from textfs_gui.engine.evaluation.validation import Fitted, validate
 from textfs_gui.engine.methods.combining import combine
+from textfs_gui.engine.methods.ensemble import EnsembleRun
+from textfs_gui.engine.methods.rerunning import refit, validate_result
 from textfs_gui.engine.methods.table import COMBINATIONS, FILTERS, SEARCHES
 from textfs_gui.engine.methods.word_lists import list_result
 from textfs_gui.storage.project import Entry, Project, save_project
@@ -42,15 +44,19 @@ def whole_project(folder):
     results.append(run(dataset, "forward", (unlisted,), size=8, model="bernoulli-nb", candidates="result"))
     results += [combine(dataset, name, [results[0], results[-1]], progress) for name in COMBINATIONS]
     results.append(list_result(dataset, ["running", "unheard", "=1+1"], Scoring(), progress))
+    results.append(refit(dataset, results[0], progress))
+    quick = EnsembleSettings(
+        learners=("naive-bayes",), grams=("unigrams", "bigrams"), generations=2, population=4
+    )
+    results.append(EnsembleRun(dataset, quick, progress).run(quick, progress))
 
     entries = [Entry(f"<s>{result.name}", result, dataset.corpus.classes) for result in results]
-    commonest = lambda documents, _: Fitted(documents.vocabulary[:5])  # noqa: E731
     entries[0] = replace(
         entries[0],
         all_terms=all_terms(dataset.training, dataset.test, Scoring(), progress),
-        validation=validate(dataset.training, commonest, Scoring(), ValidationSettings(rounds=2), progress),
+        validation=validate_result(dataset, results[0], ValidationSettings(rounds=2), progress),
     )
-    tabs = {name: kind() for name, kind in SETTINGS_KINDS.items()} | {"forward": results[-5].settings}
+    tabs = {name: kind() for name, kind in SETTINGS_KINDS.items()} | {"forward": results[-7].settings}
     parts = READ, RECIPE, dataset.origin.split, dataset.pins, tabs, {"search": "forward"}, tuple(entries)
     return Project(dataset.corpus.source, *parts), dataset
 

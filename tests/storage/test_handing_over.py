@@ -37,6 +37,7 @@ from textfs_gui.engine.terms.lists import load_stop_words
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.storage import matrix
 from textfs_gui.storage.commands import command_line, shell_line
+from textfs_gui.storage.ensemble import load_ensemble
 from textfs_gui.storage.project import Entry
 from textfs_gui.storage.report import save_report
 from textfs_gui.storage.snippets import python_code
@@ -161,6 +162,11 @@ def check_command(result, dataset, read, folder):
     )
     assert words == shlex.split(line)[1:]
     assert main([*words, "--out", str(folder / "again.json")]) == 0
+    if result.method == "ensemble":
+        again = load_ensemble(folder / "again.json", Progress())
+        assert again.predictor.terms == result.ensemble.predictor.terms
+        assert again.findings.pruned.held_out_score == result.held_out.score
+        return words
     again = read_vocabulary_json(folder / "again.json")
     assert identities(again) == identities(result)
     assert (again.held_out, again.origin.fingerprint) == (result.held_out, result.origin.fingerprint)
@@ -173,7 +179,7 @@ def test_the_copied_command_repeats_every_method(whole, tmp_path):
         if result.method in ("list", "union", "intersection", "vote"):
             with pytest.raises(TextFSError, match="No command"):
                 command_line(result, dataset, READ, {}, Progress())
-        elif result.method != "ensemble":
+        else:
             check_command(result, dataset, READ, tmp_path)
 
 

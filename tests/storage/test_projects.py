@@ -52,6 +52,8 @@ def assert_same(ours, theirs, where="project"):
             assert_same(*pair, f"{where}[{place}]")
     elif isinstance(ours, np.ndarray | float):
         np.testing.assert_array_equal(ours, theirs, where)
+    elif isinstance(ours, pa.Table):
+        assert (ours.column_names, ours.to_pylist()) == (theirs.column_names, theirs.to_pylist()), where
     else:
         assert ours == theirs, where
 
@@ -103,10 +105,16 @@ def test_the_first_project_format_opens_whole():
     dataset = prepare(corpus, project.recipe, project.split, Progress(), pins=project.pins)
     assert (len(corpus), project.recipe, project.choices) == (80, RECIPE, {"search": "forward"})
     assert (len(project.pins.pinned), len(project.pins.banned), project.tabs["forward"].size) == (1, 1, 8)
-    assert {"chi2", "genetic", "vote", "list", "refit"} <= {entry.result.method for entry in project.entries}
+    assert {"chi2", "genetic", "vote", "list", "refit", "ensemble"} <= {
+        entry.result.method for entry in project.entries
+    }
     first = project.entries[0]
     assert first.all_terms.documents == 16 and len(first.validation.scores) == 2
-    for result in (entry.result for entry in project.entries if entry.result.method != "refit"):
+    *listed, refitted, stacked = (entry.result for entry in project.entries)
+    assert refitted.before_refit is first.result
+    guesses = stacked.ensemble.predictor.probabilities(corpus.texts, Progress()).argmax(axis=1)
+    assert (guesses == corpus.labels).mean() > 0.8
+    for result in listed:
         assert result.origin == dataset.origin and len(result.held_out.classes) == 4
     selection = first.result.selection
     assert terms_table(dataset.training, selection.columns, selection.scores) == first.result.terms
@@ -126,7 +134,7 @@ def test_the_first_vocabulary_format_opens_whole(awkward):
 def small(whole, tmp_path_factory):
     """The parts of a project with a few results."""
     project, path = whole[0], tmp_path_factory.mktemp("small") / "small.textfs"
-    entries = tuple(entry for entry in project.entries if entry.result.method in ("chi2", "vote"))
+    entries = tuple(entry for entry in project.entries if entry.result.method in ("chi2", "vote", "ensemble"))
     save_project(dataclasses.replace(project, entries=entries), path, Progress())
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}

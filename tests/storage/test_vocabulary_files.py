@@ -72,6 +72,17 @@ def test_json_from_another_split_is_scored_anew_and_is_not_independent(tmp_path,
     assert again.terms["df"] != every_term.terms["df"]
 
 
+def test_every_kind_of_result_reopens_from_json(tmp_path, whole):
+    project, dataset = whole
+    for result in (entry.result for entry in project.entries):
+        save_vocabulary(result, tmp_path / "v.json")
+        again, _ = reopened(tmp_path / "v.json", dataset)
+        assert identities(again) == identities(result)
+        assert again.method == ("list" if result.method in ("refit", "ensemble") else result.method)
+        # A refit chose its terms with the held-out documents.
+        assert again.independent == (result.method != "refit")
+
+
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".json"])
 def test_no_file_holds_inf_or_nan(tmp_path, every_term, suffix):
     terms = every_term.terms.slice(0, 3).set_column(4, "score", [[np.inf, np.nan, -np.inf]])
@@ -129,7 +140,7 @@ def test_the_formula_guard_is_undone_exactly(texts):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.txt", "größe\r\n\r\nnew york\r\n007"),
+        ("a.txt", "größe \r\n\r\n new york\r\n007"),
         ("a.csv", "größe\nnew york\n007\n"),
         ("a.CSV", "Keywords\r\ngröße\r\nnew york\r\n007\r\n"),
         ("a.txt", "größe, new york, 007\n"),
@@ -156,6 +167,8 @@ def test_a_list_in_a_workbook_of_the_users_own(tmp_path):
     ("name", "content", "cause"),
     [
         ("a.txt", b" \n", "holds no terms"),
+        ("a.csv", b"rank,term,class\n", "holds no terms"),
+        ("a.csv", b"rank,class\n1,spam\n2,ham\n", "several columns"),
         ("a.csv", b"", "holds no terms"),
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not a text file"),
         ("a.csv", b"free,spam\nwin,spam\nlunch,ham\n", "several columns"),

@@ -14,11 +14,12 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Result
 from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.methods.dataset import Dataset, prepare
-from textfs_gui.engine.methods.table import KINDS, METHODS
+from textfs_gui.engine.methods.table import ENSEMBLE, KINDS, METHODS
 from textfs_gui.engine.search.settings import Candidates, RandomisedSettings, SearchSettings
 from textfs_gui.engine.terms.lists import built_in_stop_words
 from textfs_gui.engine.terms.naming import terms_named
 from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.storage.ensemble import SUFFIX
 from textfs_gui.storage.option_syntax import BAN, CANDIDATES_FROM, KEEP, PIN, RECIPE_FROM, option, options_for
 from textfs_gui.storage.snippets import Snippet
 
@@ -74,7 +75,7 @@ def command_line(
     """`read` gave the dataset's corpus. `saved` has the JSON file of each result that has one."""
     run, corpus, recipe = result.before_refit, dataset.corpus, result.origin.recipe
     assert isinstance(recipe, Recipe)
-    if run.method not in METHODS:
+    if run.method not in (*METHODS, ENSEMBLE):
         raise TextFSError(
             f"No command makes this kind of result ({KINDS[run.method].label.lower()}). "
             "Copy the command of a filter, a search or an ensemble."
@@ -82,14 +83,17 @@ def command_line(
     if result.origin.fingerprint != corpus.fingerprint:
         raise TextFSError("This result was made from other data. Open that data, or run its method again.")
 
-    settings, recipe_words = run.settings, _recipe_options(recipe)
+    # An ensemble's own settings say which n-grams it counts.
+    settings, selects = run.settings, run.method != ENSEMBLE
+    recipe_words = _recipe_options(recipe if selects else recipe.changed(ngrams=Recipe().ngrams))
     searched_in = isinstance(settings, SearchSettings) and settings.candidates is Candidates.RESULT
     files = {RECIPE_FROM: result} if recipe_words is None else {}
     files |= {CANDIDATES_FROM: run.parents[0]} if searched_in else {}
     if needs := tuple(needed for needed in files.values() if needed not in saved):
         return Snippet(needs=needs)
 
-    words = ["textfs", "select", str(corpus.source.path), *option("method", run.method)]
+    words = ["textfs", "select" if selects else ENSEMBLE, str(corpus.source.path)]
+    words += option("method", run.method) if selects else []
     words += options_for(settings, without=["candidates"] if searched_in else [])
     if isinstance(settings, SearchSettings) and len(result.terms) != settings.size:
         words += option(KEEP, len(result.terms))
@@ -102,6 +106,6 @@ def command_line(
     words += _term_options(PIN, result.pins.pinned, dataset, progress)
     words += _term_options(BAN, result.pins.banned, dataset, progress)
     stem = re.sub(r"\W+", "-", f"{corpus.source.path.stem} {run.method} {len(result.terms)}").strip("-")
-    words += option("out", f"{stem}.csv")
+    words += option("out", stem + (".csv" if selects else SUFFIX))
     missing = "" if corpus.source.path.exists() else f"Put {corpus.name} where the command looks for it. "
     return Snippet(shell_line(words), note=(missing + _note(run)).strip())

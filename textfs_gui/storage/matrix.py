@@ -108,12 +108,17 @@ def _write_svmlight(
     legend += [f"# term {number}: {json.dumps(term)}\n" for number, term in terms]
     file.write("".join(legend).encode())
     numbers, parts = corpus.source.rows[corpus.source_rows], _parts(dataset)
+    ones = _joined(" ", np.arange(1, counts.shape[1] + 1), ":1")
     step = max(_COUNTS_AT_ONCE * height // (counts.nnz + height), 1)
     for first in range(0, height, step):
         progress.report("Saving the matrix", first, height)
         rows = slice(first, first + step)
         block = _block(counts, rows)
-        entries = _joined(" ", block.indices + 1, ":", block.data)
+        # Most counts are 1, so their entries are spelled only once.
+        more = np.flatnonzero(block.data != 1)
+        others, places = _joined(" ", block.indices[more] + 1, ":", block.data[more]), block.indices.copy()
+        places[more] = len(ones) + np.arange(len(more))
+        entries = pa.concat_arrays([ones, others]).take(places)
         ends = _joined(" # row ", numbers[rows], " ", parts[rows], "\n")
         _write_lines(file, targets[corpus.labels[rows]], entries, block.indptr, ends)
 

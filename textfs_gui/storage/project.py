@@ -2,7 +2,8 @@
 
 import zipfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +16,12 @@ from textfs_gui.engine.core.result import Evaluation, Point, Result, Selection
 from textfs_gui.engine.core.settings import Metric, Settings, SplitSettings
 from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.corpus.source import Source
+from textfs_gui.engine.ensemble.findings import Ensemble
 from textfs_gui.engine.evaluation.settings import Resampling
 from textfs_gui.engine.evaluation.validation import Validation
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.storage.atomic import replacing
+from textfs_gui.storage.ensemble import SUFFIX, ensemble_from_bytes, ensemble_to_bytes
 from textfs_gui.storage.parts import Encode, Put, TableReader, open_zip, put_table, read_part, write_zip
 from textfs_gui.storage.records import (
     TERM_COLUMNS,
@@ -69,6 +72,7 @@ class _Result(ResultRecord, _Exact):
     history: tuple[Point, ...] = ()
     terms: str
     selection: str
+    ensemble: str | None = None
 
 
 class _Validation(_Exact):
@@ -104,11 +108,15 @@ class _Manifest(_Exact):
 
 def _encode_result(result: Result, places: dict[Result, int], put: Put, progress: Progress) -> _Result:
     selection = pa.table([result.selection.columns, result.selection.scores], names=_SELECTION.names)
+    ensemble = None
+    if isinstance(result.ensemble, Ensemble):
+        ensemble = put(result, f"model{SUFFIX}", partial(ensemble_to_bytes, result.ensemble, progress))
     return _Result(
         **described(result, places),
         history=result.selection.history,
         terms=put_table(put, result, "terms", result.terms, progress),
         selection=put_table(put, result, "selection", selection, progress),
+        ensemble=ensemble,
     )
 
 
@@ -169,7 +177,8 @@ def decode_project(manifest: bytes, get: Callable[[str], bytes], folder: Path, p
     tabs = {name: record.settings() for name, record in saved.tabs.items()}
     results: list[Result] = []
     for record in saved.results:
-        results.append(_decode_result(record, results, tables))
+        ensemble = ensemble_from_bytes(get(record.ensemble), progress) if record.ensemble else None
+        results.append(replace(_decode_result(record, results, tables), ensemble=ensemble))
     entries = tuple(_decode_entry(record, results, tables) for record in saved.entries)
     source = saved.source.source(tables, folder)
     return Project(source, saved.read, saved.recipe, saved.split, saved.pins, tabs, saved.choices, entries)

@@ -13,6 +13,7 @@ from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.result import REFIT, Evaluation, Origin, Result, Selection
 from textfs_gui.engine.core.settings import Scoring, Settings, SplitSettings
 from textfs_gui.engine.corpus.settings import ReadSettings
+from textfs_gui.engine.ensemble.settings import EnsembleSettings
 from textfs_gui.engine.evaluation.settings import ValidationSettings
 from textfs_gui.engine.filters.settings import FilterSettings, TuningSettings
 from textfs_gui.engine.methods.settings import VoteSettings
@@ -31,6 +32,7 @@ SETTINGS_KINDS: dict[str, type[Settings]] = {
     "tuning": TuningSettings,
     "validation": ValidationSettings,
     "vote": VoteSettings,
+    "ensemble": EnsembleSettings,
     **{name: method.settings for name, method in SEARCHES.items()},
 }
 

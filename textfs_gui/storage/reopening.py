@@ -19,6 +19,7 @@ from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
 from textfs_gui.engine.corpus.source import Reading
 from textfs_gui.engine.methods.dataset import Dataset, prepare
 from textfs_gui.engine.methods.results import columns_of
+from textfs_gui.engine.methods.table import ENSEMBLE
 from textfs_gui.engine.methods.word_lists import list_result
 from textfs_gui.engine.terms.naming import terms_named
 from textfs_gui.engine.terms.recipe import Recipe
@@ -71,14 +72,16 @@ def _column(path: Path, reading: Reading) -> list[str]:
         columns = [unguarded(column) for column in columns]
     # In a list of one column, such a word further down is a term.
     depth = _HEADING_ROWS if len(columns) > 1 else 1
+    # A lone row is a list of terms, unless it is our header.
+    headed = len(reading.table) > 1 or (len(columns) > 1 and columns[0][:1].to_pylist() == ["rank"])
     for row in range(min(depth, len(reading.table))):
         for column in columns:
-            if re.fullmatch(_HEADING, column[row].as_py().strip()) and len(column) > 1:
+            if re.fullmatch(_HEADING, column[row].as_py().strip()) and headed:
                 return list(column[row + 1 :].to_pylist())
     if len(reading.table) == 1:
         return [column[0].as_py() for column in columns]
     cells = [column.to_pylist() for column in columns]
-    worded = [each for each in cells if any(re.search(r"[^\W\d]", cell) for cell in each[1:])]
+    worded = [each for each in cells if any(re.search(r"[^\W\d]", cell) for cell in each)]
     if len(worded or cells) > 1:
         raise TextFSError(f"{path.name} has several columns. Put the heading “term” above the terms.")
     return list((worded or cells or [[]])[0])
@@ -98,7 +101,7 @@ def read_term_list(path: Path, progress: Progress | None = None) -> list[str]:
     # Excel saves a sheet as text with tabs between its columns. No term holds one.
     if names is None or any("\t" in name.strip() for name in names):
         names = _column(path, _grid(path, data[:20], progress or Progress()))
-    if not (names := list(dict.fromkeys(name for name in names if name.strip()))):
+    if not (names := list(dict.fromkeys(filter(None, map(str.strip, names))))):
         raise _no_terms(path)
     return names
 
@@ -126,7 +129,9 @@ def open_vocabulary(
     assert isinstance(recipe, Recipe)
     if recipe != origin.recipe:
         dataset = prepare(dataset.corpus, recipe, origin.split, progress, dataset, dataset.pins)
-    if (saved.origin.fingerprint, saved.origin.split) == (origin.fingerprint, origin.split):
+    same = (saved.origin.fingerprint, saved.origin.split) == (origin.fingerprint, origin.split)
+    # An ensemble's score is that of its models, which a vocabulary does not hold.
+    if same and saved.method != ENSEMBLE:
         columns, present = columns_of(dataset.training, saved.terms)
         selection = replace(saved.selection, columns=columns, scores=saved.terms["score"].to_numpy()[present])
         return replace(saved, origin=dataset.origin, selection=selection), dataset

@@ -1,12 +1,14 @@
 """A report for a colleague: one HTML file with its charts inside. It has no script and loads nothing."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Evaluation, Result
+from textfs_gui.engine.ensemble.findings import Ensemble, Findings
 from textfs_gui.engine.evaluation.validation import Validation
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.engine.search.settings import RandomisedSettings
@@ -138,17 +140,38 @@ def _history(result: Result) -> Iterator[str]:
     yield line_chart("Search score", lines, across, result.settings.metric.label, _WIDE)
 
 
+def _ensemble(findings: Findings) -> Iterator[str]:
+    stacks = {
+        "Pruned ensemble": findings.pruned,
+        "All models": findings.full,
+        f"Best single model: {findings.best.label}": findings.single,
+    }
+    rows = [
+        (
+            name,
+            each.models,
+            f"{each.terms:,}",
+            "–" if each.held_out_score is None else _number(each.held_out_score),
+        )
+        for name, each in stacks.items()
+    ]
+    yield _tag("h3", "What pruning kept")
+    yield _table(["", "Models", "Terms", "Held-out score"], rows, [0])
+
+
 def _validation(validation: Validation) -> Iterator[str]:
     yield _tag("h3", "Validation")
     yield _tag(
         "p",
         f"With the whole method repeated in each of {len(validation.scores)} "
         f"{validation.resampling.label.lower()}, {validation.metric.label} is {_number(validation.mean)} ± "
-        f"{_number(validation.spread)}. These terms were chosen most often:",
+        f"{_number(validation.spread)}. The bars count the terms by how often they were chosen.",
     )
-    rows = validation.stability.slice(0, TERMS_A_CLASS).to_pylist()
-    bars = [Bar(row["term"], row["share"], _number(row["share"], ".0%")) for row in rows]
-    yield bar_chart("How often terms were chosen", bars, _NARROW, 1)
+    rounds, chosen = len(validation.scores), Counter(validation.stability["chosen"].to_pylist())
+    bars = [
+        Bar(f"In {times} of {rounds}", chosen[times], f"{chosen[times]:,}") for times in sorted(chosen)[::-1]
+    ]
+    yield bar_chart("How often terms were chosen", bars, _WIDE)
 
 
 def _terms(result: Result) -> str:
@@ -177,6 +200,8 @@ def _result(entry: Entry, dataset: Dataset | None) -> Iterator[str]:
         yield _tag("p", "Made from other data than this report describes.", "note")
     if run.held_out:
         yield from _scores(entry, run.held_out)
+    if isinstance(run.ensemble, Ensemble):
+        yield from _ensemble(run.ensemble.findings)
     yield from _keywords(result, dataset)
     yield from _history(run)
     if entry.validation:

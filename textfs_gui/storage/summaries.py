@@ -6,7 +6,7 @@ from typing import TypeAlias
 from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.result import Origin, Result
 from textfs_gui.engine.core.settings import Choice, Settings, trait
-from textfs_gui.engine.methods.table import KINDS
+from textfs_gui.engine.methods.table import ENSEMBLE, KINDS
 from textfs_gui.storage.records import savable
 
 Facts: TypeAlias = list[tuple[str, str | int | float]]
@@ -32,11 +32,12 @@ def _shown(value: object) -> str:
 
 
 def settings_facts(settings: Settings) -> Facts:
-    """The settings that have an effect, but for advanced ones at their defaults."""
+    """The settings that have an effect, but for those left open and advanced ones at their defaults."""
     return [
-        (field.title or name, trait(field, "unset") or "None" if value in (None, ()) else _shown(value))
+        (field.title or name, _shown(value))
         for (name, value), field in zip(settings, type(settings).model_fields.values(), strict=True)
-        if settings.applies(name) and not (trait(field, "advanced") and value == field.default)
+        if settings.applies(name) and value not in (None, ())
+        if not (trait(field, "advanced") and value == field.default)
     ]
 
 
@@ -65,9 +66,11 @@ def cautions(result: Result) -> list[str]:
     """What a reader must know before quoting the result's score."""
     notes = []
     if result.before_refit.held_out is None:
-        notes.append("No documents were held out, so there is no held-out score.")
+        notes.append("There is no held-out score.")
     elif result.before_refit is not result:
         notes.append("Refitted on all documents: the score is the method's, from before the refit.")
+    elif result.method == ENSEMBLE:
+        notes.append("The score is that of the ensemble's own models, not of its list of terms.")
     if not result.independent:
         notes.append("Not independent: its terms may have been chosen with the held-out documents in view.")
     return notes
