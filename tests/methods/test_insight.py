@@ -241,7 +241,7 @@ def test_the_size_chart_shares_its_folds_with_filters_and_validate(dataset, monk
     nested = validate_result(dataset, result, ValidationSettings(), Progress())
     assert nested.mean == pytest.approx(own[-1].score, abs=2e-3)
     assert sum(nested.stability["chosen"].to_pylist()) == 5 * 20
-    assert chart.all_terms.score == pytest.approx(chi2[-1].score, abs=2e-3)
+    assert chart.all_terms.score == pytest.approx(chi2[-1].score, abs=2e-3 if at_once else 1e-2)
 
 
 def test_a_refit_uses_all_documents_and_keeps_the_methods_score(dataset):

@@ -1,5 +1,8 @@
 """Cross-validating lists of terms that differ from fold to fold."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from scipy.special import log_softmax
 
@@ -19,6 +22,9 @@ from textfs_gui.engine.terms.documents import Documents
 
 # Past this many terms × classes, fitting all folds at once would take too much memory.
 MOST_AT_ONCE = 250_000
+
+# Training documents, unseen documents and columns give the log-probabilities of the unseen.
+FoldModel = Callable[[Documents, Documents, Ints, Progress], Floats]
 
 
 def _all_at_once(documents: Documents, fold_of: Ints, lists: list[Ints], progress: Progress) -> Floats:
@@ -47,26 +53,37 @@ def _all_at_once(documents: Documents, fold_of: Ints, lists: list[Ints], progres
 
 
 def _one_by_one(
-    model: Model, documents: Documents, fold_of: Ints, lists: list[Ints], progress: Progress
+    fit: FoldModel, documents: Documents, fold_of: Ints, lists: list[Ints], progress: Progress
 ) -> Floats:
     predictions = np.empty((len(documents), len(documents.classes)))
 
     def fill(fold: int) -> None:
         others, own = (np.flatnonzero((fold_of == fold) == side) for side in (False, True))
-        predictions[own] = predict(model, documents.take(others), documents.take(own), lists[fold], progress)
+        predictions[own] = fit(documents.take(others), documents.take(own), lists[fold], progress)
 
     in_parallel(fill, range(len(lists)))
     return predictions
 
 
 def cross_predict(
-    model: Model, documents: Documents, fold_of: Ints, lists: list[Ints], progress: Progress
+    model: Model,
+    documents: Documents,
+    fold_of: Ints,
+    lists: list[Ints],
+    progress: Progress,
+    large: FoldModel | None = None,
 ) -> Floats:
-    """Each document's log-probabilities, by a model of its fold's list that was fitted on the other folds."""
+    """Each document's log-probabilities, by a model of its fold's list that was fitted on the other folds.
+
+    `large` stands in for scikit-learn's logistic regression where the lists are too long to fit at once.
+    """
     progress.check()
-    if model is Model.LOGISTIC and 0 < max(map(len, lists)) * len(documents.classes) <= MOST_AT_ONCE:
-        return _all_at_once(documents, fold_of, lists, progress)
-    return _one_by_one(model, documents, fold_of, lists, progress)
+    fit: FoldModel = partial(predict, model)
+    if model is Model.LOGISTIC and (coefficients := max(map(len, lists)) * len(documents.classes)):
+        if coefficients <= MOST_AT_ONCE:
+            return _all_at_once(documents, fold_of, lists, progress)
+        fit = large or fit
+    return _one_by_one(fit, documents, fold_of, lists, progress)
 
 
 def score_folds(documents: Documents, fold_of: Ints, predictions: Floats, scoring: Scoring) -> Floats:

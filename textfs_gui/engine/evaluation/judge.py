@@ -22,7 +22,7 @@ JUDGE = Model.LOGISTIC
 RESAMPLES = 1000
 
 
-def _presence(counts: csr_array) -> csr_array:
+def presence(counts: csr_array) -> csr_array:
     counts.sort_indices()
     return csr_array((np.ones(counts.nnz), counts.indices, counts.indptr), shape=counts.shape)
 
@@ -38,14 +38,16 @@ def _merged(values: csr_array, labels: Ints) -> tuple[csr_array, Ints, Floats]:
 def predict(model: Model, training: Documents, test: Documents, columns: Ints, progress: Progress) -> Floats:
     """Fit on the presence of `columns`; return log-probabilities, test documents × classes."""
     columns = np.sort(columns)
-    values, labels, weights = _merged(_presence(training.counts[:, columns]), training.labels)
-    unseen = _presence(test.counts[:, columns])
+    values, labels, weights = _merged(presence(training.counts[:, columns]), training.labels)
+    unseen = presence(test.counts[:, columns])
     return fit_and_predict(
         learner_for(model), values, labels, unseen, len(training.classes), progress, weights
     )
 
 
-def resampled_scores(scorer: Scorer, labels: Ints, log_probabilities: Floats, groups: Ints | None) -> Floats:
+def resampled_scores(
+    scorer: Scorer, labels: Ints, log_probabilities: Floats, groups: Ints | None, resamples: int = RESAMPLES
+) -> Floats:
     """The score of each bootstrap sample. The same documents always get the same samples, so scores pair."""
     class_count = log_probabilities.shape[1]
     guesses = log_probabilities.argmax(axis=1)
@@ -59,7 +61,7 @@ def resampled_scores(scorer: Scorer, labels: Ints, log_probabilities: Floats, gr
     text_losses = np.bincount(text_of, losses)
     random = np.random.default_rng(0)
     scores = []
-    for _ in range(RESAMPLES):
+    for _ in range(resamples):
         drawn = np.bincount(random.integers(0, texts, texts), minlength=texts)
         hits, predicted, actual = np.asarray(tally @ drawn).reshape(3, class_count)
         if scorer.measure == LOG_LOSS:
