@@ -34,9 +34,7 @@ def test_every_method_selects_telling_terms_within_the_df_limits(kind):
     draw = random.Random(0)
     labels = [*TOPICS] * 30
     texts = [
-        "The {} saw {} near the {}.".format(
-            draw.choice(FILLERS), draw.choice(TOPICS[label]), draw.choice(FILLERS)
-        )
+        f"The {draw.choice(FILLERS)} saw {draw.choice(TOPICS[label])} near the {draw.choice(FILLERS)}."
         for label in labels
     ]
     documents = documents_of(texts, labels, min_df=3, max_df=0.6, **RECIPES[kind])

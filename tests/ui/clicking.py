@@ -39,6 +39,7 @@ class User:
             if button.isVisible() and button.text().replace("&", "") == caption
         ]
         assert button.isEnabled(), f"{caption} is disabled"
+        self.until(button.height)  # a new button has none until its layout has run
         QTest.mouseClick(button, LEFT)
         if wait:
             self.wait()

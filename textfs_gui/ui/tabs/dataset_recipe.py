@@ -18,13 +18,14 @@ from textfs_gui.ui.dialogs import ask_existing_file, ask_folder
 from textfs_gui.ui.jobs import Jobs
 from textfs_gui.ui.widgets.editors import OpenOptionEditor
 from textfs_gui.ui.widgets.form import SettingsForm
-from textfs_gui.ui.widgets.parts import STRETCH, button, column, label, row
+from textfs_gui.ui.widgets.parts import STRETCH, Remedy, button, column, label, row
 from textfs_gui.ui.wording import counted
 
 _IN_VIEW = ("lowercase", "ngrams", "stop_words", "stemmer", "min_df", "max_df")
 _CLEANING = ("strip_html", "urls", "emails", "numbers", "fold_accents", "token_pattern")
 _KINDS = tuple(name for name in Recipe.model_fields if name not in (*_IN_VIEW, *_CLEANING))
 _LIST_FILES = {"Text files and workbooks": "*.txt *.csv *.tsv *.xlsx *.xls *.ods", "All files": "*"}
+_PICKERS = {"wordnet": "wordnet_folder", "syntax": "spacy_model"}
 _WORDS_A_LINE = 200
 
 
@@ -86,6 +87,11 @@ class RecipeForm(SettingsForm[Recipe]):
         pickers["stop_words"].add_button(
             "Edit", "See and change the list of stop words.", self._edit_stop_words
         )
+
+    def complain(self, message: str, name: str, *remedies: Remedy) -> None:
+        """What an extra lacks is said under its picker, which may be the remedy."""
+        picker = _PICKERS.get(name, name)
+        super().complain(message, picker if self.settings.applies(picker) else name, *remedies)
 
     def _edit_stop_words(self) -> None:
         StopWordsDialog(self, self.settings.stop_words, self._pickers["stop_words"].pick).open()

@@ -12,6 +12,8 @@ from textfs_gui.ui.tabs.dataset_reading import columns_in_use
 from textfs_gui.ui.wording import counted, shortened
 
 _PREVIEW_COLUMNS = 30
+# Beside other columns of no more characters than this in all, the text takes the rest of the width.
+_NARROW = 55
 _REPEAT_COLUMNS = (
     Column("first_row", "First row", "The row of the file in which the text first occurs."),
     Column("copies", "Copies", "All are kept, and stay on the same side of every split."),
@@ -33,6 +35,10 @@ def show_preview(table: Table, shown: Attempt, source: Source) -> None:
     names = list(dict.fromkeys([*chosen, *source.columns]))[:_PREVIEW_COLUMNS]
     row_number = next(name for name in ("row", "row in file", "#" * 40) if name not in source.columns)
     columns = [Column(row_number, "Row", "The row's number in the file.")]
+    top = source.table.select([name for name in names if name not in text]).slice(0, 10).to_pydict()
+    has_room = (
+        len(text) < 3 and sum(max(map(len, [name, *cells])) + 4 for name, cells in top.items()) <= _NARROW
+    )
     for name in names:
         is_label, is_text = name == label_name, name in text
         role = " (label)" if is_label else " (text)" if is_text else ""
@@ -41,7 +47,7 @@ def show_preview(table: Table, shown: Attempt, source: Source) -> None:
                 name,
                 name if role == f" ({name.lower()})" else name + role,
                 classes=shown.dataset.corpus.classes if shown.dataset and is_label else (),
-                stretch=is_text and len(names) <= 4,
+                stretch=is_text and has_room,
                 characters=50 if is_text else 0,
             )
         )

@@ -103,7 +103,7 @@ class SettingsForm(QWidget, Generic[S]):
         self._insert(self._layout.rowCount(), field.title or name, field.description or "", row)
 
     def _insert(self, position: int, title: str, tip: str, row: _Row) -> None:
-        caption = label(title, wrap=True, tip=tip)
+        caption = label(title.replace("n-gram", "n-\u2060gram"), wrap=True, tip=tip)
         caption.setFixedWidth(_LABEL_CHARACTERS * self.fontMetrics().horizontalAdvance("x"))
         caption.setBuddy(row.editor.control)
         row.editor.setToolTip(tooltip(tip))
@@ -192,8 +192,11 @@ class SettingsForm(QWidget, Generic[S]):
 
     def _toggled(self, title: str) -> None:
         self._show_rows()
-        shown = [row.editor for row in self._rows if row.fold == title and row.editor.isVisible()]
+        shown = [row.editor for row in self._visible_rows() if row.fold == title]
         self._bring_into_view(*shown[-1:], self.folds[title])
+
+    def _visible_rows(self) -> list[_Row]:
+        return [row for row in self._rows if row.editor.isVisible()]
 
     def _bring_into_view(self, *parts: QWidget) -> None:
         area = self.parentWidget()
@@ -215,7 +218,9 @@ class SettingsForm(QWidget, Generic[S]):
             self.refused.emit()
             return
         if settings != self.settings or not self.valid:
+            before = self._visible_rows()
             self.set_settings(settings)
+            self._bring_into_view(*(row.editor for row in self._visible_rows() if row not in before))
             self.changed.emit()
 
     def _show_rows(self) -> None:
