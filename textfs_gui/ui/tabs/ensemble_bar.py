@@ -33,7 +33,7 @@ class EnsembleBar(QWidget):
             "Save the vocabulary of the kept model chosen in the table.",
         )
         self._union_button = button(
-            "Save all terms…", self._save_union, "Save the union of the kept models' vocabularies. (Ctrl+S)"
+            "Save union…", self._save_union, "Save the union of the kept models' vocabularies. (Ctrl+S)"
         )
         self._save_button = button(
             "Save ensemble…", self._save, "Save the kept models as one file that can label texts.", "primary"

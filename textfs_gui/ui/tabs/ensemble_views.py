@@ -18,7 +18,7 @@ from textfs_gui.ui.wording import counted, duration, in_sentence, tooltip
 _STACKS = {
     "Pruned stack": "The models that pruning kept, under the ensemble model. This is what is saved.",
     "Full stack": "All the base models, under the ensemble model.",
-    "Best single model": "",
+    "Best single": "The base model that scored best on the training documents.",
 }
 
 
@@ -32,9 +32,9 @@ def _problem(record: Row) -> str:
 
 MODEL_COLUMNS = (
     Column("fate", "Pruning", "Whether pruning kept the model.", remark=_problem, characters=10),
-    Column("learner", "Learner", characters=19),
+    Column("learner", "Learner", characters=17),
     Column("kind", "Terms", "The kind of term, and what the model sees of it.", stretch=True),
-    Column("limits", "DF", "The chosen DF limits: at least so many documents, at most this share."),
+    Column("limits", "DF limits", "The chosen DF limits: at least so many documents, at most this share."),
     Column("before", "Before", "The terms of this kind in the training documents."),
     Column("after", "After", "The terms that are left after shrinking."),
     Column("score", "Score", "Its score on training documents that it was not fitted on.", text=_score),
@@ -50,7 +50,7 @@ def _record(model: Summary, kept: Sequence[Spec] | None) -> Row:
     return record | {
         "fate": "" if kept is None else "Kept" if spec in kept else "Discarded",
         "problem": "",
-        "limits": "Lasso" if cell is None else f"{cell.min_df}–{100 * cell.max_df:.3g}%",
+        "limits": "Lasso" if cell is None else f"≥{cell.min_df}, ≤{100 * cell.max_df:.3g}%",
         "before": model.terms_before,
         "after": model.terms,
         "score": model.score,
@@ -119,7 +119,7 @@ class Standings(QFrame):
             f"Held-out {in_sentence(metric.label)}" if held_out else "Search score (optimistic)"
         )
         self._titles[-1].setToolTip(tooltip(f"The time to label {counted(findings.timed_texts, 'text')}."))
-        self._names[-1].setToolTip(tooltip(f"{findings.best.label}: the best on the training documents."))
+        self._names[-1].setText(f"Best single: {findings.best.label}")
         for cells, each in zip(self.cells, standings, strict=True):
             score = _score(each.held_out_score if held_out else each.search_score)
             texts = score, str(each.models), f"{each.terms:,}", f"{1000 * each.seconds:,.0f} ms"

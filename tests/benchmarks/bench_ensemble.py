@@ -1,0 +1,214 @@
+"""The ensemble's quality, and its speed and memory beside a plain scikit-learn loop.
+
+Each side runs in a process of its own, so that its peak memory is its own. Both get the same split.
+"""
+
+import argparse
+import multiprocessing
+import resource
+import threading
+import time
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from itertools import product
+
+import numpy as np
+from harness import compare, corpus_path, duration
+
+from textfs_gui.engine.core.errors import Stopped
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.settings import SplitSettings
+from textfs_gui.engine.ensemble.settings import PRESETS, EnsembleSettings, Learner
+
+QUALITY_CORPORA = ["sms", "polarity", "trec", "r8"]
+
+
+def dataset_of(name, seed=0):
+    from textfs_gui.engine.corpus.loading import load_corpus
+    from textfs_gui.engine.corpus.settings import ReadSettings
+    from textfs_gui.engine.methods.dataset import prepare
+    from textfs_gui.engine.terms.recipe import Recipe
+
+    corpus = load_corpus(corpus_path(name), ReadSettings(text=("text",), label="label"), Progress())
+    return prepare(corpus, Recipe(), SplitSettings(seed=seed), Progress())
+
+
+def peak_megabytes():
+    """Of this program alone: the usual figure would include the parent's from before the start."""
+    with suppress(OSError), open("/proc/self/status") as status:  # noqa: PTH123
+        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+
+
+def apart(work, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def findings_of(dataset, settings):
+    from textfs_gui.engine.methods.ensemble import EnsembleRun, ensemble_of
+
+    return ensemble_of(EnsembleRun(dataset, settings, Progress()).run(settings, Progress())).findings
+
+
+def ours(name, settings):
+    """From texts to a pruned, scored ensemble."""
+    dataset = dataset_of(name)
+    start, processor = time.perf_counter(), time.process_time()
+    findings = findings_of(dataset, settings)
+    return time.perf_counter() - start, time.process_time() - processor, findings, peak_megabytes()
+
+
+def plain_learner(learner, strength, trees):
+    from sklearn import ensemble, linear_model, naive_bayes, neighbors, svm
+
+    if learner is Learner.XGBOOST:
+        from xgboost import XGBClassifier
+
+        return XGBClassifier(n_estimators=trees, tree_method="exact")
+    return {
+        Learner.LOGISTIC: linear_model.LogisticRegression(C=strength, max_iter=1000),
+        Learner.NAIVE_BAYES: naive_bayes.MultinomialNB(alpha=strength),
+        Learner.SVM: svm.LinearSVC(C=strength),
+        Learner.FOREST: ensemble.RandomForestClassifier(trees, random_state=0),
+        Learner.EXTRA_TREES: ensemble.ExtraTreesClassifier(trees, random_state=0),
+        Learner.ADABOOST: ensemble.AdaBoostClassifier(n_estimators=trees, random_state=0),
+        Learner.NEIGHBOURS: neighbors.KNeighborsClassifier(15, metric="cosine", weights="distance"),
+    }[learner]
+
+
+def plain(data, settings, strengths, estimate):
+    """The grid, one 60:20 stack and a refit, with no pruning. An `estimate` times one fit of each grid."""
+    from sklearn.calibration import CalibratedClassifierCV
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import f1_score
+    from sklearn.pipeline import make_pipeline
+
+    warnings.simplefilter("ignore")
+    texts, labels, train, test, base, fold_of = data
+    texts, cells = np.array(texts, object), list(product(settings.min_dfs, settings.max_dfs))
+
+    def fit(spec, cell, rows, calibrated=False):
+        kind = TfidfVectorizer if spec.values == "tfidf" else CountVectorizer
+        counter = kind(ngram_range=(spec.gram.words,) * 2, min_df=cell[0], max_df=cell[1])
+        model = plain_learner(
+            spec.learner, strengths.get(spec.learner, {}).get(spec.values, 1), settings.trees
+        )
+        if calibrated and spec.learner is Learner.SVM:
+            model = CalibratedClassifierCV(model, cv=3, ensemble=False)
+        return make_pipeline(counter, model).fit(texts[rows], labels[rows])
+
+    def score(spec, cell, fold):
+        guesses = fit(spec, cell, base[fold_of != fold]).predict(texts[base[fold_of == fold]])
+        return f1_score(labels[base[fold_of == fold]], guesses, average="macro")
+
+    start, processor = time.perf_counter(), time.process_time()
+    if estimate:
+        for spec in settings.specs:
+            score(spec, (2, 1.0), 0)
+        fits = len(cells) * settings.folds
+        return (time.perf_counter() - start) * fits, (time.process_time() - processor) * fits, None, None
+    second, inputs, unseen = np.setdiff1d(train, base), [], []
+    for spec in settings.specs:
+        best = max(
+            cells, key=lambda cell: np.mean([score(spec, cell, fold) for fold in range(settings.folds)])
+        )
+        inputs.append(fit(spec, best, base, True).predict_proba(texts[second]))
+        unseen.append(fit(spec, best, train, True).predict_proba(texts[test]))
+    guesses = (
+        LogisticRegression(max_iter=1000).fit(np.hstack(inputs), labels[second]).predict(np.hstack(unseen))
+    )
+    score = f1_score(labels[test], guesses, average="macro")
+    return time.perf_counter() - start, time.process_time() - processor, score, peak_megabytes()
+
+
+def verdict(met):
+    return "met" if met else "MISSED"
+
+
+def describe(name, findings):
+    pruned, full, single = findings.pruned, findings.full, findings.single
+    print(
+        f"{name}: pruned {pruned.held_out_score:.4f}, full {full.held_out_score:.4f}, "
+        f"single {single.held_out_score:.4f}; {pruned.models} of {full.models} models, "
+        f"{pruned.terms / full.terms:.0%} of the terms, predicts {full.seconds / pruned.seconds:.1f}× as fast",
+        flush=True,
+    )
+
+
+def speed(name, settings, estimate):
+    from textfs_gui.engine.ensemble.learners import STRENGTHS
+
+    dataset = dataset_of(name)
+    in_base = np.flatnonzero(dataset.training.folds(settings.parts))
+    split, fold_of = dataset.split, dataset.training.take(in_base).folds(settings.folds)
+    data = dataset.corpus.texts.to_pylist(), dataset.corpus.labels, split.train, split.test
+    seconds, processor, findings, memory = apart(ours, name, settings)
+    describe(name, findings)
+    peer, peer_processor, score, peer_memory = apart(
+        plain, (*data, split.train[in_base], fold_of), settings, STRENGTHS, estimate
+    )
+    compare(
+        f"{name}, {len(settings.specs)} models", seconds, peer, "plain loop" + " (estimated)" * estimate, 10
+    )
+    print(f"  processor time: {duration(processor)} against {duration(peer_processor)}")
+    if not estimate:
+        gap = 100 * (findings.pruned.held_out_score - score)
+        print(f"  score against its {score:.4f}: {gap:+.2f} points (target -0.5, {verdict(gap >= -0.5)})")
+        met = verdict(memory <= 2 * peer_memory)
+        print(f"  peak memory: {memory:.0f} MB against {peer_memory:.0f} MB (target at most 2×, {met})")
+
+
+def quality(names, settings, seeds):
+    scores = []
+    for name, seed in product(names, range(seeds)):
+        findings = findings_of(dataset_of(name, seed), settings)
+        describe(f"{name}, seed {seed}", findings)
+        scores.append([each.held_out_score for each in (findings.pruned, findings.full, findings.single)])
+    pruned, full, single = 100 * np.mean(scores, axis=0)
+    print(
+        f"Pruned against the best single model: {pruned - single:+.2f} points ({verdict(pruned >= single)})"
+    )
+    print(f"Pruned against the full stack: {pruned - full:+.2f} points ({verdict(pruned >= full - 0.3)})")
+
+
+def stopping(name):
+    from textfs_gui.engine.methods.ensemble import EnsembleRun
+
+    for learner in (Learner.FOREST, Learner.XGBOOST):
+        settings, progress, wait = EnsembleSettings(learners=[learner], trees=10_000), Progress(), 4
+        run = EnsembleRun(dataset_of(name), settings, progress)
+        threading.Timer(wait, progress.stop).start()
+        start = time.perf_counter()
+        with suppress(Stopped):
+            run.run(settings, progress)
+        delay = time.perf_counter() - start - wait
+        print(f"Stop during {learner.label} on {name}: {duration(delay)} (target 2 s, {verdict(delay < 2)})")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="*", help="by default four for quality, and sms and trec for speed")
+    parser.add_argument("--preset", choices=PRESETS, default="quick")
+    parser.add_argument("--only", choices=["quality", "speed", "stop"])
+    parser.add_argument("--seeds", type=int, default=4, help="the splits over which quality is averaged")
+    parser.add_argument(
+        "--estimate", action="store_true", help="scale the plain loop up from one fit a model"
+    )
+    arguments = parser.parse_args()
+    settings, names = EnsembleSettings(learners=PRESETS[arguments.preset]), arguments.corpora
+    if arguments.only in (None, "quality"):
+        quality(names or QUALITY_CORPORA, settings, arguments.seeds)
+    if arguments.only in (None, "speed"):
+        for name in names or ["sms", "trec"]:
+            speed(name, settings, arguments.estimate)
+        if not names:
+            speed("banking77", settings, estimate=True)
+    if arguments.only in (None, "stop"):
+        stopping((names or ["banking77"])[0])
+
+
+if __name__ == "__main__":
+    main()

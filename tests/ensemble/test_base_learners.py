@@ -1,0 +1,118 @@
+"""Each learner against scikit-learn's or XGBoost's own, through the plain arrays that predict."""
+
+import numpy as np
+import pytest
+import xgboost
+from invented import documents_of, invent
+from scipy.special import softmax
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.settings import ClassWeights
+from textfs_gui.engine.ensemble.learners import STRENGTHS, Fitter, calibrate, weigh_classes
+from textfs_gui.engine.ensemble.models import NEIGHBOURS
+from textfs_gui.engine.ensemble.settings import Learner, Values
+from textfs_gui.engine.ensemble.trees import Lesson
+from textfs_gui.engine.evaluation.grid import Fold
+
+SIZES = {"two": (150, 70), "three": (90, 70, 40), "eleven": (24,) * 11}
+
+
+@pytest.fixture(scope="module", params=SIZES)
+def fold(request):
+    documents = documents_of(*invent(SIZES[request.param]))
+    return Fold(documents, documents.folds(4) == 0, 1)
+
+
+def fitted(fold, learner, values=Values.TFIDF, class_count=None):
+    """The lesson, the unseen documents' values, and their margins."""
+    weigh = fold.weigher(np.arange(len(fold.columns)), values.weighting)
+    weights = weigh_classes(fold.labels, class_count or fold.labels.max() + 1, ClassWeights.SQUARE_ROOT)
+    lesson = Lesson(weigh(fold.counts), fold.labels, weights, 8, 0, Progress())
+    model = Fitter(learner, values).fit(lesson)
+    assert model.sound(len(fold.columns), len(weights))
+    return lesson, weigh(fold.unseen), model.margins(weigh(fold.unseen))
+
+
+@pytest.mark.parametrize("values", Values)
+def test_logistic_regression(fold, values):
+    lesson, unseen, margins = fitted(fold, Learner.LOGISTIC, values)
+    peer = LogisticRegression(
+        C=STRENGTHS[Learner.LOGISTIC][values], fit_intercept=False, tol=1e-8, max_iter=999
+    )
+    seen, unseen = (np.column_stack([x.toarray(), np.ones(x.shape[0])]) for x in (lesson.values, unseen))
+    expected = peer.fit(seen, fold.labels, lesson.weights).predict_proba(unseen)
+    assert softmax(margins, axis=1) == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize("values", Values)
+def test_linear_svm(fold, values):
+    lesson, unseen, margins = fitted(fold, Learner.SVM, values)
+    peer = LinearSVC(C=STRENGTHS[Learner.SVM][values], dual=False, tol=1e-8)
+    expected = peer.fit(lesson.values, fold.labels, lesson.weights).decision_function(unseen)
+    assert (margins if expected.ndim == 2 else margins[:, 1]) == pytest.approx(expected, abs=0.03)
+
+
+@pytest.mark.parametrize("values", Values)
+def test_naive_bayes(fold, values):
+    lesson, unseen, margins = fitted(fold, Learner.NAIVE_BAYES, values)
+    peer = MultinomialNB(alpha=STRENGTHS[Learner.NAIVE_BAYES][values])
+    expected = peer.fit(lesson.values, fold.labels, lesson.weights).predict_joint_log_proba(unseen)
+    assert margins == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("learner", "kind"),
+    [(Learner.FOREST, DecisionTreeClassifier), (Learner.EXTRA_TREES, ExtraTreeClassifier)],
+)
+def test_a_forest_averages_its_trees(fold, learner, kind, monkeypatch):
+    trees, fit = [], kind.fit
+    monkeypatch.setattr(kind, "fit", lambda tree, *data, **how: trees.append(fit(tree, *data, **how)))
+    _, unseen, margins = fitted(fold, learner)
+    expected = np.mean([tree.predict_proba(unseen) for tree in trees], axis=0)
+    assert len(trees) == 8
+    assert softmax(margins, axis=1) == pytest.approx(expected, abs=0.011)
+
+
+def test_adaboost(fold):
+    lesson, unseen, margins = fitted(fold, Learner.ADABOOST)
+    peer = AdaBoostClassifier(n_estimators=8, random_state=0).fit(lesson.values, fold.labels, lesson.weights)
+    assert (margins.argmax(axis=1) == peer.predict(unseen)).all()
+
+
+@pytest.mark.parametrize("values", Values)
+def test_xgboost(fold, values):
+    lesson, unseen, margins = fitted(fold, Learner.XGBOOST, values)
+    start = 0.5 if margins.shape[1] == 2 else 0.0
+    peer = xgboost.XGBClassifier(n_estimators=8, tree_method="exact", base_score=start, n_jobs=1)
+    expected = peer.fit(lesson.values, fold.labels, sample_weight=lesson.weights).predict_proba(unseen)
+    assert softmax(margins, axis=1) == pytest.approx(expected, abs=1e-4)
+
+
+def test_neighbours_vote_by_cosine(fold):
+    lesson, unseen, margins = fitted(fold, Learner.NEIGHBOURS)
+    peer = KNeighborsClassifier(NEIGHBOURS, metric="cosine", weights=lambda distances: 1 - distances)
+    votes = peer.fit(lesson.values, fold.labels).predict_proba(unseen) * lesson.class_weights
+    assert softmax(margins, axis=1) == pytest.approx(votes / votes.sum(axis=1, keepdims=True), abs=0.011)
+
+
+@pytest.mark.parametrize("learner", Learner)
+def test_columns_stay_aligned_when_a_class_is_missing(learner):
+    documents = documents_of(*invent((60, 60, 60)))
+    fold = Fold(documents, (documents.labels == 1) | (documents.folds(4) == 0), 1)
+    guesses = fitted(fold, learner, class_count=3)[2].argmax(axis=1)
+    known = fold.unseen_labels != 1
+    assert 1 not in guesses
+    assert (guesses == fold.unseen_labels)[known].mean() > 0.75
+
+
+def test_calibration_finds_the_true_scale():
+    random = np.random.default_rng(0)
+    margins = random.normal(size=(4000, 4))
+    labels = (3 * margins + random.gumbel(size=margins.shape)).argmax(axis=1)
+    assert calibrate(margins, labels) == pytest.approx(3, rel=0.06)

@@ -1,0 +1,122 @@
+import threading
+
+import pytest
+from clicking import LEFT, cells
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QCheckBox, QInputDialog
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.ensemble import base, learners
+from textfs_gui.storage.ensemble import load_ensemble
+
+
+@pytest.fixture
+def tab(user, planted):
+    user.open(planted)
+    return user.tab("Ensemble")
+
+
+def tick(user, caption):
+    (box,) = [box for box in user.window.findChildren(QCheckBox) if box.isVisible() and box.text() == caption]
+    QTest.mouseClick(box, LEFT, pos=box.rect().adjusted(0, 0, 16 - box.width(), 0).center())
+
+
+def click_row(tab, row):
+    view = tab.table.view
+    view.scrollTo(tab.table.model.index(row, 1))
+    QTest.mouseClick(view.viewport(), LEFT, pos=view.visualRect(tab.table.model.index(row, 1)).center())
+
+
+def test_the_forecast_and_the_preset_follow_the_ticks(user, tab):
+    user.until(
+        lambda: (
+            tab.forecast.text().startswith("18 models, split 60:20:20, ") and "…" not in tab.forecast.text()
+        )
+    )
+    tick(user, "Trigrams")
+    assert tab.forecast.text().startswith("12 models") and tab.settings.preset.value() == "Custom"
+    user.choose(tab.settings.preset, "Thorough")
+    assert tab.forecast.text().startswith("48 models")
+    tick(user, "Counts")
+    tick(user, "TF-IDF")
+    assert "at least one" in user.messages() and not tab.run_button.isEnabled()
+
+
+def test_run_read_save_and_predict(user, tab, tmp_path):
+    user.click("Run")
+    fates, (kept,) = cells(tab.table, "Pruning"), user.session.results.kept
+    count = fates.count("Kept")
+    assert (
+        fates == ["Kept"] * count + ["Discarded"] * (18 - count)
+        and f"Kept {count} of 18" in tab.status.text()
+    )
+    assert tab.bar.standings.cells[0][0].text() == f"{kept.result.held_out.score:.3f}"
+    assert len(tab.curve.series[0].xs) == 30 and not user.messages()
+
+    user.click("Save model's terms…")
+    user.name_file(tmp_path / "first.txt")
+    assert len((tmp_path / "first.txt").read_text().splitlines()) == tab.view.models[0].terms
+    click_row(tab, 17)
+    assert tab.heat_map.title.text() == tab.view.models[17].spec.label and tab.heat_map.has_data()
+    user.click("Save union…")
+    user.name_file(tmp_path / "union.txt")
+    assert (tmp_path / "union.txt").read_text().splitlines() == kept.result.terms["term"].to_pylist()
+    user.click("Save ensemble…")
+    user.name_file(tmp_path / "model")
+    assert len(load_ensemble(tmp_path / "model.ensemble", Progress()).kept) == count
+
+    (tmp_path / "new.csv").write_text("id,message\n1,w1 the owl w2\n2,w3 the saw w4\n")
+    user.window.menus.actions["Predict with a saved ensemble…"].trigger()
+    user.wait()
+    user.name_file(tmp_path / "model.ensemble")
+    user.name_file(tmp_path / "new.csv")
+    assert user.dialog(QInputDialog).textValue() == "message"
+    user.click("OK")
+    user.name_file(tmp_path / "rows.csv")
+    lines = (tmp_path / "rows.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert [line.split(",")[2].strip('"') for line in lines] == ["predicted", "bird", "tool"]
+
+    user.click("Run")
+    assert user.session.results.kept == [kept]
+
+
+def test_stop_keeps_finished_models_for_the_next_run(user, tab, monkeypatch):
+    made, make, holding = [], base.Maker.make, threading.Event()
+
+    def held_at_the_third(maker):
+        if len(made) == 2 and not holding.is_set():
+            holding.set()
+            while True:
+                maker._progress.check()
+                threading.Event().wait(0.01)
+        made.append(maker)
+        return make(maker)
+
+    monkeypatch.setenv("TEXTFS_THREADS", "1")
+    monkeypatch.setattr(base.Maker, "make", held_at_the_third)
+    user.click("Run", wait=False)
+    user.until(lambda: len(tab.view.models) == 2)
+    user.click("Stop", tab)
+    assert tab.status.text().startswith("Stopped with 2 of 18") and cells(tab.table, "Pruning") == ["", ""]
+    user.click("Run")
+    assert len(made) == 18 and tab.kept is not None
+
+
+def test_a_failure_is_named_and_other_data_marks_the_ensemble(user, tab, planted, tmp_path, monkeypatch):
+    monkeypatch.setattr(learners, "_naive_bayes", lambda *_: 1 / 0)
+    user.click("Run")
+    assert (
+        "6 models failed. Naive Bayes" in user.messages()
+        and cells(tab.table, "Pruning").count("* Failed") == 6
+    )
+    (tmp_path / "other.csv").write_text(planted.read_text().replace("owl", "emu"))
+    user.open(tmp_path / "other.csv")
+    assert "Out of date: the data has changed since this ensemble" in tab.warning.text
+
+
+def test_validate(user, tab):
+    user.type(tab.validation_form.editors["rounds"], 2)
+    user.click("Validate", tab)
+    assert tab.validation.isVisible() and tab.validation.text().startswith(
+        "Validated over 2 folds: macro F1 0."
+    )
