@@ -81,8 +81,8 @@ def test_continue_carries_on_as_if_never_stopped(name, options, model):
 def test_ten_and_ten_more_equal_twenty(name, field):
     run = SearchRun(name, planted(), brief(name, **{field: 10}))
     run.run(QUIET)
-    assert not run.extend(brief(name, folds=3, **{field: 20}))
-    assert run.extend(brief(name, **{field: 20}))
+    assert not run.can_extend(brief(name, folds=3, **{field: 20}))
+    run.extend(brief(name, **{field: 20}))
     assert outcome(run.complete(QUIET)) == outcome(
         run_method(name, planted(), brief(name, **{field: 20}), QUIET)
     )

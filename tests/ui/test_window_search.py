@@ -88,8 +88,7 @@ def test_stop_keeps_what_was_found_and_continue_ends_as_if_never_stopped(user, t
     assert len(continued[0]) == 10 and continued == (cells(tab.table, "Term"), tab.plan.view.history)
 
     user.choose(tab.methods.form.editors["metric"], "Accuracy")
-    user.click("Continue")
-    assert "start afresh" in user.messages() and tab.offer_bar.save_button.isEnabled()
+    assert not tab.continue_button.isEnabled() and tab.offer_bar.save_button.isEnabled()
 
 
 def test_closing_during_a_search_leaves_no_thread(user, tab, held):

@@ -123,7 +123,7 @@ class Attempt:
         return self._ordering[1]
 
     def curve(self, progress: Progress) -> list[Point]:
-        """The search's score at each size. Below its smallest subset, that subset's best first terms count."""
+        """The search's score at each size. Below its smallest subset, that one's best terms count."""
         points = self.search.by_size()
         if points[0].at > 1:
             smaller = self._forward_within(self.search.subset(points[0].at), progress).history

@@ -7,6 +7,7 @@ import numpy as np
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.kernels import in_parallel
 from textfs_gui.engine.core.metrics import scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.split import assign_folds
@@ -25,8 +26,8 @@ from textfs_gui.engine.search.settings import (
 from textfs_gui.engine.search.space import FixedSize
 from textfs_gui.engine.terms.documents import Documents
 
-# The ranking that randomised searches start from and draw by.
-PRIOR = Filter.G2, Combine.TURNS
+# One finds terms that split many classes at once, and the other gives small classes their share.
+_BLENDED = (Filter.IG, Combine.MAX), (Filter.G2, Combine.TURNS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,17 @@ class Field:
         return len(self.columns) + len(self.pinned)
 
 
+def _blend(documents: Documents, columns: Ints, progress: Progress) -> Ints:
+    """Places in `columns`, in order of each term's better rank by two filters."""
+
+    def ranks(filter: tuple[Filter, Combine]) -> Ints:
+        rank_of = np.empty(documents.counts.shape[1], np.int32)
+        rank_of[rank(documents, *filter, columns, progress).columns] = np.arange(len(columns))
+        return rank_of[columns]
+
+    return np.argsort(np.minimum(*in_parallel(ranks, _BLENDED)), kind="stable")
+
+
 def field_for(
     documents: Documents, settings: SearchSettings, earlier: Ints | None, progress: Progress
 ) -> Field:
@@ -58,15 +70,16 @@ def field_for(
     columns = columns[~np.isin(columns, pinned)]
     if not len(columns):
         raise TextFSError(
-            "No candidate is left to choose from: all are pinned, banned, or absent from the training documents. "
+            "No candidate is left: all are pinned, banned, or absent from the training documents. "
             "Choose other candidates."
         )
     if settings.candidates is Candidates.TOP:
-        top = rank(documents, settings.top_filter, Combine.MAX, columns, progress).columns[: settings.top]
-        columns = columns[np.isin(columns, top)]
-    place_of = np.empty(documents.counts.shape[1], np.int64)
-    place_of[columns] = np.arange(len(columns))
-    return Field(columns, place_of[rank(documents, *PRIOR, columns, progress).columns], pinned)
+        if settings.top_filter is None:
+            best = columns[_blend(documents, columns, progress)]
+        else:
+            best = rank(documents, settings.top_filter, Combine.MAX, columns, progress).columns
+        columns = columns[np.isin(columns, best[: settings.top])]
+    return Field(columns, _blend(documents, columns, progress), pinned)
 
 
 def check_size(settings: SearchSettings, field: Field) -> None:

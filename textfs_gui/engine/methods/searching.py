@@ -50,7 +50,7 @@ class SearchView:
 class Review:
     """`by_size` has the search's own, optimistic scores.
 
-    `unseen` and `chi2` compare like with like: a repeat of the search and the chi-square filter each chose from
+    `unseen` and `chi2` compare like with like: a repeat of the search and chi-square each chose from
     part of the training documents, and were scored on the rest. Their `spread` is a standard error. Both are
     empty where the documents are too few.
     """
@@ -113,25 +113,23 @@ class SearchRun:
         progress.report(label)
         attempt.run(progress, report)
 
-    def extend(self, settings: SearchSettings) -> bool:
-        """Take on settings that only let the search go further. If they differ otherwise, return False."""
-        old = self.settings
-        if type(settings) is not type(old):
-            return False
+    def can_extend(self, settings: SearchSettings) -> bool:
+        """Whether these settings differ from the search's only in letting it go further."""
+        old, candidates = self.settings, len(self._attempt.field)
         allowed = {"time_limit", "patience"}
-        candidates = len(self._attempt.field)
-        if isinstance(settings, ForwardSettings) and settings.largest_size(candidates) >= old.largest_size(
-            candidates
-        ):
+        grows = self._attempt.largest <= settings.largest_size(candidates) <= candidates
+        if isinstance(settings, ForwardSettings) and grows:
             allowed |= {"size", "max_size"}
         if isinstance(settings, RandomisedSettings) and settings.generations >= self._attempt.search.rounds:
             allowed.add("generations")
-        if any(value != getattr(old, name) and name not in allowed for name, value in settings):
-            return False
-        if settings.largest_size(candidates) > candidates and settings.size != old.size:
-            return False
+        return type(settings) is type(old) and all(
+            name in allowed or value == getattr(old, name) for name, value in settings
+        )
+
+    def extend(self, settings: SearchSettings) -> None:
+        if not self.can_extend(settings):
+            raise TextFSError("A search can continue only with more terms, rounds or time. Run it afresh.")
         self._attempt.extend(settings)
-        return True
 
     def _natural(self, points: list[Point]) -> tuple[Point, ...]:
         """From the searches' higher-is-better scores to the metric's own."""
@@ -153,14 +151,14 @@ class SearchRun:
             attempt.finished,
         )
 
-    def _own_size(self) -> int:
+    def own_size(self) -> int:
         """The size asked for, or the nearest that the search has reached."""
         if not self._attempt.search.history:
             raise TextFSError("The search stopped before it found anything. Press Continue.")
         return min(self._attempt.reached, self._attempt.largest)
 
     def review(self, progress: Progress) -> Review:
-        size, start = self._own_size(), time.perf_counter()
+        size, start = self.own_size(), time.perf_counter()
         progress.report("Scoring each size")
         by_size = self._attempt.curve(progress)
         if self._opinion is None:
@@ -177,7 +175,7 @@ class SearchRun:
 
     def selection(self, size: int, progress: Progress) -> Selection:
         """Best first. A term's score is the search score of the list down to it."""
-        self._own_size()
+        self.own_size()
         start, attempt, sign = time.perf_counter(), self._attempt, self.settings.metric.sign
         columns, scores = attempt.ordered(size, progress)
         return Selection(
@@ -193,5 +191,5 @@ class SearchRun:
         """Run to the end and answer, without showing anything on the way but progress."""
         self.run(progress)
         return self.selection(
-            self.review(progress).suggested if self.settings.suggests_size else self._own_size(), progress
+            self.review(progress).suggested if self.settings.suggests_size else self.own_size(), progress
         )

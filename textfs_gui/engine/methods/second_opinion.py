@@ -16,7 +16,7 @@ from textfs_gui.engine.core.metrics import score_predictions, scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
 from textfs_gui.engine.core.settings import ClassWeights, Model, Weighting
-from textfs_gui.engine.evaluation.judge import interval
+from textfs_gui.engine.evaluation.judge import resampled_scores
 from textfs_gui.engine.filters.ranking import rank
 from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.methods.attempt import Attempt
@@ -25,6 +25,7 @@ from textfs_gui.engine.terms.documents import Documents
 
 # Folds are left out in turn until this many documents have been scored.
 ENOUGH_DOCUMENTS = 1500
+_RESAMPLES = 100  # enough for a standard error
 _LADDER = (1, 2, 3, 5, 7, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90)
 _STAGE = "Checking on unseen training documents"
 
@@ -88,7 +89,7 @@ class SecondOpinion:
         return dict(zip(sizes, zip(*both, strict=True), strict=True))
 
     def curves(self, sizes: list[int], progress: Progress) -> tuple[list[Point], list[Point]]:
-        """The search's and chi-square's scores at some of `sizes`, higher being better, with standard errors."""
+        """The search's and chi-square's scores (higher is better) at some `sizes`, with standard errors."""
         sizes = ladder(sizes, self._original.largest)
         while sizes and (fold := len(self._predictions)) < self._wanted:
             try:
@@ -113,11 +114,9 @@ class SecondOpinion:
         def point(size: int) -> Point:
             progress.check()
             predictions = np.concatenate([fold[size][side] for fold in self._predictions]).astype(float)
-            low, high = interval(scorer, labels, predictions, documents.groups[rows])
+            error = resampled_scores(scorer, labels, predictions, documents.groups[rows], _RESAMPLES).std()
             return Point(
-                size,
-                settings.metric.sign * score_predictions(scorer, labels, predictions),
-                (high - low) / 3.92,
+                size, settings.metric.sign * score_predictions(scorer, labels, predictions), float(error)
             )
 
         return [point(size) for size in sizes]

@@ -75,7 +75,9 @@ class _BayesPosition(Position):
             losses: Floats = tangent_of(problem, groups).losses / problem.actual.sum(axis=1)
             return -losses
         pairs = zip(groups.tallies, problem.actual, strict=True)
-        return np.array([score_counts(problem.scorer, *tallies, actual) for tallies, actual in pairs])
+        return np.array(
+            [score_counts(problem.scorer, hits, guesses, actual) for (hits, guesses), actual in pairs]
+        )
 
     def _losses(self, terms: Ints, exact: bool, progress: Progress) -> Floats:
         groups, problem = self._grouped(self.direction(terms))[0], self._problem

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.arrays import Floats, Ints, Whole
 from textfs_gui.engine.core.kernels import inner_kernel, kernel
 from textfs_gui.engine.core.metrics import LOG_LOSS, MAX_LOSS, score_counts
 from textfs_gui.engine.objectives.lanes import WIDTH, exponentiate
@@ -61,7 +61,7 @@ def weight(bayes: Bayes, trained: int, seen: int) -> float:
 
 
 @inner_kernel
-def mass(bayes: Bayes, trained: int, seen: int) -> float:
+def mass(bayes: Bayes, trained: int, seen: Whole) -> float:
     """A term's part in `totals`: its occurrences (multinomial) or the log-chance of its absence."""
     return float(seen if bayes.multinomial else bayes.logs[trained - seen + 1] - bayes.logs[trained + 2])
 
@@ -206,7 +206,7 @@ def _score(
 
 
 @inner_kernel
-def _walk(problem: Problem, bayes: Bayes, sums: Sums, old: Ints, new: Ints, seen: Ints, act: bool) -> int:
+def _walk(problem: Problem, bayes: Bayes, sums: Sums, old: Ints, new: Ints, seen: Ints, act: np.bool_) -> int:
     """Return how many entries lie in the terms that only one of two subsets has; if `act`, move to `new`."""
     left, right, entries = 0, 0, 0
     while left < len(old) or right < len(new):

@@ -1,7 +1,7 @@
 """Exact Naive Bayes scores for every one-term move from a subset, at about the cost of reading the term.
 
 Rows with the same values of the subset share their class scores, so they are merged into groups. The
-groups' scores already include the move of a term that no class has seen. A real term then differs in two ways:
+groups' scores already include the move of a term that no class has seen. A real term differs in two ways:
 - the rows that hold it gain `held` for each occurrence;
 - every row gains `shift` times its exposure (1 for Bernoulli, its length for multinomial). That is small,
   and can change only the groups whose best two classes are closer than it, which are kept in order.
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.arrays import Floats, Ints, Whole
 from textfs_gui.engine.core.kernels import inner_kernel, kernel
 from textfs_gui.engine.core.metrics import MAX_LOSS, score_counts
 from textfs_gui.engine.objectives.bayes_counts import Bayes, Sums, count_term, mass, offset, slope, weight
@@ -112,7 +112,7 @@ def _effects(bayes: Bayes, groups: Groups, fold: int, seen: Ints, shift: Floats,
 
 
 @inner_kernel
-def _guess(groups: Groups, group: int, shift: Floats, held: Floats, occurrences: float) -> int:
+def _guess(groups: Groups, group: Whole, shift: Floats, held: Floats, occurrences: float) -> int:
     best, guess, exposure = -1e300, 0, groups.exposures[group]
     for label in range(len(shift)):
         score = groups.scores[group, label] + exposure * shift[label] + occurrences * held[label]
@@ -194,7 +194,7 @@ def score_moves(
 
 @inner_kernel
 def _normaliser(
-    groups: Groups, group: int, shift: Floats, held: Floats, occurrences: float, shares: Floats
+    groups: Groups, group: Whole, shift: Floats, held: Floats, occurrences: float, shares: Floats
 ) -> float:
     """The logarithm of the sum of a group's exponentiated scores."""
     best, exposure = -1e300, groups.exposures[group]
@@ -237,7 +237,7 @@ def tangent_of(problem: Problem, groups: Groups) -> Tangent:
 def move_losses(
     problem: Problem, bayes: Bayes, groups: Groups, tangent: Tangent, terms: Ints, exact: bool, losses: Floats
 ) -> None:
-    """Fill `losses` (terms × folds) with summed log loss. Unless `exact`, a small shift follows the tangent."""
+    """Fill `losses` (terms × folds) with total log loss. Unless `exact`, small shifts follow the tangent."""
     folds, classes = problem.actual.shape
     seen, shift, held = np.empty((folds + 1, classes), np.int64), np.empty(classes), np.empty(classes)
     shares, shifted = np.zeros(classes + WIDTH, np.float32), np.empty(len(groups.scores))

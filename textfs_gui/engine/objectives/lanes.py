@@ -101,7 +101,7 @@ def _where_above(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) 
 
 
 def _exp(typing: Any, value: Any) -> Any:
-    """e^x = 2^n · e^r with n whole and |r| ≤ ln(2)/2, where six terms of the series reach float32's precision."""
+    """e^x = 2^n · e^r with n whole and |r| ≤ ln(2)/2, where a short series has float32's precision."""
 
     def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def constant(number: float) -> Any:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textfs_gui.engine.core.arrays import Floats
+from textfs_gui.engine.core.arrays import Floats, Whole
 from textfs_gui.engine.core.kernels import inner_kernel, kernel
 from textfs_gui.engine.core.metrics import LOG_LOSS, MAX_LOSS, score_counts
 from textfs_gui.engine.objectives.lanes import WIDTH, exp, load, spread, store, where_above
@@ -85,9 +85,9 @@ def _derivatives(design: Design, loss: Loss, row: int, lane: int, slopes: Floats
 
 @inner_kernel
 def _accumulate(
-    design: Design, outputs: int, row: int, lane: int, power: int, amounts: Floats, sums: Floats
+    design: Design, outputs: int, row: int, lane: int, power: Whole, amounts: Floats, sums: Floats
 ) -> None:
-    """Add `amounts`, times each of the row's values to the power 1 or 2, to the row's terms and the intercept."""
+    """Add `amounts`, times the row's values to the power 1 or 2, to its terms and the intercept."""
     lanes, scale = design.lanes, load(design.scales, row * design.lanes + lane)
     for output in range(outputs):
         place = len(sums) - (outputs - output) * lanes + lane

@@ -1,7 +1,7 @@
 """Screens every term against a fitted linear model, in one pass over the matrix.
 
 The model is the scout: the lane that trains on all the documents, with a stronger penalty than the folds'.
-It leaves part of each chosen term's evidence unexplained, so the terms that it calls for next owe less to noise.
+It leaves part of each chosen term's evidence unexplained, so the next terms owe less to noise.
 """
 
 from typing import NamedTuple
@@ -38,8 +38,9 @@ def screen(
 ) -> None:
     """Estimate how far moving each term lowers the loss, from its slope g and curvature h in each class.
 
-    An addition gains Σ g²/(h + penalty), the score test. A removal, for which `coefficients` (terms × outputs)
-    is not empty, costs Σ w²·(h + penalty). h is centred: the intercept takes up what a term adds to every row.
+    An addition gains Σ g²/(h + penalty), the score test. A removal costs Σ w²·(h + penalty); only for
+    removals are there `coefficients` (terms × outputs). h is centred, since the intercept takes up what a
+    term adds to every row.
     """
     width = len(residuals.curvature)
     sums = np.empty(3 * width, np.float32)
@@ -157,7 +158,7 @@ def _refit_gains(
 def refit_gains(
     problem: Problem, residuals: Residuals, labels: Ints, terms: Ints, for_macro_f1: bool
 ) -> Floats:
-    """A closer look at a few additions to a logistic model of presence, since the score test is only a parabola.
+    """A closer look at a few additions to a logistic model of presence: the score test is rough.
 
     Each term's coefficients are fitted with the others fixed. `labels` are the groups'.
     """
@@ -165,7 +166,7 @@ def refit_gains(
     chances = residuals.derivatives.reshape(-1, 2, width)[:, 0, : len(residuals.focus)]
     chances = np.hstack([-chances, chances]) if classes == 2 else chances.copy()
     chances[np.arange(len(labels)), labels] += 1
-    copies = np.bincount(residuals.group_of, problem.copies)
+    copies = np.bincount(residuals.group_of, problem.copies).astype(float)
     slopes = _f1_slopes(chances, labels, copies) * np.float32(for_macro_f1 * _F1_WEIGHT * copies.sum())
     gains = np.empty(len(terms))
     _refit_gains(problem, residuals, chances, slopes, terms, gains)

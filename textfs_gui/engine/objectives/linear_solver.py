@@ -42,7 +42,7 @@ def _differentiate(
 
 @inner_kernel
 def _precondition(lanes: int, loss: Loss, diagonal: Floats, source: Floats, target: Floats) -> None:
-    """Divide by the diagonal. A softmax ignores what a term adds to every class, so that part is taken out."""
+    """Divide by the diagonal. A softmax ignores what a term adds to every class, so that is taken out."""
     centred = 1 / loss.outputs if loss.kind == LOGISTIC and loss.outputs > 1 else 0.0
     for term in range(0, len(source), loss.outputs * lanes):
         for first in range(term, term + lanes, WIDTH):
@@ -97,7 +97,7 @@ def solve(design: Design, loss: Loss, coefficients: Floats, tolerance: float, st
         longest = np.float32(0)
         for index in range(size):
             longest = max(longest, abs(direction[index]))
-        length = min(1.0, _LONGEST_STEP / longest)
+        length = min(1.0, _LONGEST_STEP / float(longest))
         # A long step changes the curvature enough to be worth measuring again.
         refreshed = diagonal if longest > 1 else diagonal[:0]
         while True:

@@ -11,7 +11,7 @@ from textfs_gui.engine.search.settings import AnnealingSettings
 from textfs_gui.engine.search.space import Genes, Space
 
 # The first temperature, as a share of a typical move's effect. Any hotter, and the good start is lost.
-_FIRST_HEAT = 0.1
+_FIRST_HEAT = 0.4
 _COLDEST = 1e-300
 
 

@@ -9,7 +9,7 @@ from textfs_gui.engine.search.randomised import Individual, Randomised, fittest
 from textfs_gui.engine.search.settings import AntSettings
 from textfs_gui.engine.search.space import Genes, Lottery, Space
 
-# The share of the pheromone that never evaporates from the first weights, so that any term can still be tried.
+# This share of the first pheromone never evaporates, so that any term can still be tried.
 _EXPLORATION = 0.01
 
 

@@ -49,7 +49,7 @@ class Search(ABC):
 
     @abstractmethod
     def forecast(self, progress: Progress) -> tuple[int, float]:
-        """The evaluations and seconds that the whole search will take, from a short trial. Changes nothing."""
+        """The evaluations and seconds of the whole search, from a short trial. Changes nothing."""
 
     @abstractmethod
     def best(self) -> Ints:

@@ -104,9 +104,9 @@ class BestSubset(Search):
         while subset_count(fitting + 1, self._largest) <= affordable:
             fitting += 1
         raise TextFSError(
-            f"Best subset of {self._objective.size:,} candidates means scoring {_in_words(self._total)} subsets, "
-            f"which would take more than {MOST_HOURS} hours. At most the top {fitting:,} fit in that time: "
-            "choose fewer candidates or terms, or another search."
+            f"Best subset of {self._objective.size:,} candidates means scoring "
+            f"{_in_words(self._total)} subsets, which would take more than {MOST_HOURS} hours. At most the "
+            f"top {fitting:,} fit in that time: choose fewer candidates or terms, or another search."
         )
 
     def best(self) -> Ints:

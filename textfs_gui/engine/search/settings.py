@@ -25,7 +25,12 @@ class SearchSettings(Scoring):
     model: Model = setting(Model.LOGISTIC, *_MODEL)
     candidates: Candidates = setting(Candidates.ALL, *_CANDIDATES)
     top: int = setting(1000, *_TOP, ge=1)
-    top_filter: Filter = setting(Filter.IG, "Filter", "The filter whose best terms are the candidates.")
+    top_filter: Filter | None = setting(
+        None,
+        "Filter",
+        "The filter whose best terms are the candidates; the blend gives every class its share.",
+        unset="Blend",
+    )
     weighting: Weighting = setting(
         Weighting.PRESENCE, "Term values", "What the model sees of a term in a document.", advanced=True
     )
@@ -127,9 +132,9 @@ class ForwardSettings(StepwiseSettings):
 
 class BackwardSettings(StepwiseSettings):
     drop_share: float = setting(
-        0.2,
+        0.4,
         "Drop a step",
-        "While the set is large, drop this share of its terms at each step; 0 drops one at a time.",
+        "Each step drops this share of the terms that still have to go; 0 drops one at a time.",
         ge=0,
         le=0.9,
     )

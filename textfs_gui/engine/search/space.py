@@ -16,7 +16,7 @@ class Lottery:
     """Draws candidates in proportion to their weights."""
 
     def __init__(self, weights: Floats) -> None:
-        self._bounds = memoryview(np.cumsum(weights, dtype=float))
+        self._bounds = np.cumsum(weights, dtype=float).data  # bisect is quick on a memoryview
 
     def draw(self, count: int, taken: Genes, random: Random) -> Genes:
         """`count` different candidates outside `taken`, or all that are left."""
@@ -76,12 +76,14 @@ class FixedSize(Space):
 
     def mutate(self, genes: Genes, random: Random) -> Genes:
         added = self.lottery.draw(1, genes, random)
-        return genes.difference(random.sample(sorted(genes), len(added))) | added
+        return genes ^ (added | {random.choice(sorted(genes))}) if added else genes
 
     def cross(self, mother: Genes, father: Genes, random: Random) -> Genes:
-        hers, his = sorted(mother - father), sorted(father - mother)
-        half = (len(hers) + random.getrandbits(1)) // 2
-        return (mother & father).union(random.sample(hers, half), random.sample(his, len(his) - half))
+        # Differing terms pair off and the child takes one of each pair: the first two from opposite parents.
+        pairs = list(zip(sorted(mother - father), sorted(father - mother), strict=True))
+        sides = bytearray(random.randbytes(len(pairs) + 2))
+        sides[0] = sides[1] ^ 1
+        return (mother & father).union([pair[side & 1] for pair, side in zip(pairs, sides, strict=False)])
 
     def choose(self, candidates: Ints, log_odds: Floats) -> Genes:
         return frozenset(candidates[np.argpartition(-log_odds, self._size - 1)[: self._size]].tolist())

@@ -5,6 +5,7 @@ import numpy as np
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
+from textfs_gui.engine.core.settings import Model
 from textfs_gui.engine.objectives.base import Position, StepwiseObjective, highest
 from textfs_gui.engine.search.base import NOTHING, Search, point_at, timed
 from textfs_gui.engine.search.settings import BackwardSettings, ForwardSettings, StepwiseSettings
@@ -18,7 +19,7 @@ _TRIAL_TERMS = 2000
 def best_move(
     position: Position, terms: Ints, settings: StepwiseSettings, progress: Progress
 ) -> tuple[Ints, Point, int]:
-    """Return the best of `terms` to add or remove (as an array of one), its score, and the evaluations spent."""
+    """The best of `terms` to add or remove (as an array of one), its score, and the evaluations spent."""
     if settings.screens and len(terms) > settings.leaders:
         terms = terms[highest(position.promise(terms, progress), settings.leaders)]
     scores = position.neighbours(terms, progress)
@@ -45,7 +46,7 @@ class _Stepwise(Search):
         return self.settings.largest_size(self._objective.size)
 
     def _forecast(self, sizes: Ints, choices: Ints, adding: bool, progress: Progress) -> tuple[int, float]:
-        """For rounds at `sizes` with so many terms to choose from: time one round at a modest size, and scale."""
+        """For rounds at `sizes` with so many terms to choose from: time a modest round, and scale it."""
         objective, settings = self._objective, self.settings
         subset = np.sort(self._ranked[: max(1, min(int(np.median(sizes)), _TRIAL_SIZE))])
         others = np.setdiff1d(np.arange(objective.size), subset)
@@ -161,20 +162,33 @@ class Backward(_Stepwise):
             sizes.append(sizes[-1] - self._drops(sizes[-1]))
         return np.array(sizes)
 
+    def _weakest(self, position: Position, count: int, progress: Progress) -> tuple[Ints, int]:
+        """The members to drop together, and the evaluations spent on them."""
+        members, settings = self._ranked[::-1][self._needed_from[self._ranked[::-1]] == 0], self.settings
+        if not (settings.screens and settings.model in (Model.LOGISTIC, Model.SVM)):
+            # Strong terms that repeat each other can each be spared, but not all at once. Only penalised
+            # coefficients show that, so otherwise the choice is among those that the filters like least.
+            members = members[: self._doubtful(count)]
+        if settings.screens:
+            return members[highest(position.promise(members, progress), count)], 1
+        return members[highest(position.neighbours(members, progress).mean, count)], len(members)
+
+    @staticmethod
+    def _doubtful(drops: int) -> int:
+        return drops + (drops + 1) // 2
+
     def advance(self, progress: Progress) -> None:
-        position, dropped, evaluations = self._position, NOTHING, 1
+        position, dropped, evaluations, point = self._position, NOTHING, 1, None
         if position is None:
             position = self._objective.position(np.arange(self._objective.size), progress)
         else:
-            members, count = position.subset, self._drops(len(position.subset))
-            if count > 1:
-                # Most single removals from a large set change no prediction, so the loss has to choose.
-                dropped = members[::-1][highest(position.promise(members, progress)[::-1], count)][::-1]
+            if (count := self._drops(len(position.subset))) > 1:
+                dropped, evaluations = self._weakest(position, count, progress)
             else:
-                # Among equals the rarer term goes.
-                dropped, _, evaluations = best_move(position, members[::-1].copy(), self.settings, progress)
-            position = position.moved(np.ascontiguousarray(dropped), progress)
-        point = point_at(len(position.subset), position.folds)
+                rarest_first = position.subset[::-1].copy()
+                dropped, point, evaluations = best_move(position, rarest_first, self.settings, progress)
+            position = position.moved(dropped, progress)
+        point = point or point_at(len(position.subset), position.folds)
         self._needed_from[dropped] = len(position.subset) + len(dropped)
         self._position = position
         self.history.append(point)
@@ -197,9 +211,11 @@ class Backward(_Stepwise):
 
     def forecast(self, progress: Progress) -> tuple[int, float]:
         sizes = self._sizes()
-        single = np.diff(sizes, append=sizes[-1] - 2) == -1
-        evaluations, seconds = self._forecast(sizes, np.where(single, sizes, 1), False, progress)
-        return evaluations, seconds
+        choices = [
+            size if drops == 1 else 1 if self.settings.screens else min(size, self._doubtful(drops))
+            for size, drops in zip(sizes, -np.diff(sizes), strict=False)
+        ]
+        return self._forecast(sizes, np.array([1, *choices]), False, progress)
 
     def best(self) -> Ints:
         return self.subset(self.history[-1].at) if self.history else NOTHING

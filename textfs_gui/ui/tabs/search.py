@@ -144,9 +144,8 @@ class SearchTab(Tab):
         resumable = False
         if plan is not None and plan.view is not None and valid and not self._searching:
             planned = self._planned()
-            resumable = plan.resembles(planned) and (
-                not plan.view.finished or plan.settings != planned.settings
-            )
+            goes_on = not plan.view.finished or plan.settings != planned.settings
+            resumable = goes_on and plan.resembles(planned) and plan.run.can_extend(planned.settings)
         self.continue_button.setEnabled(resumable)
         reason = self.session.staleness(plan.dataset.origin) if plan else ""
         self.warning.say(
@@ -228,7 +227,7 @@ class SearchTab(Tab):
             self.offer_bar.show_offer(None, "Checking each size on unseen documents… Stop skips this.")
             self._review(plan, then_pick=True)
         else:
-            self._select(plan, len(view.terms), then_review=True)
+            self._select(plan, None, then_review=True)
 
     def _review(self, plan: Plan, *, then_pick: bool) -> None:
         """Unless `then_pick`, a list is already on offer: the review goes on quietly, and leaves it there."""
@@ -242,9 +241,8 @@ class SearchTab(Tab):
             self._pick(review.suggested if then_pick or offer is None else len(offer.selection.columns))
 
         def skipped() -> None:
-            assert plan.view is not None
             if then_pick:
-                self._select(plan, len(plan.view.terms))
+                self._select(plan, None)
 
         self.session.jobs.start(
             "search",
@@ -261,7 +259,7 @@ class SearchTab(Tab):
             self.sizes.choose(size, self.review.suggested)
             self._select(self.plan, size)
 
-    def _select(self, plan: Plan, size: int, *, then_review: bool = False) -> None:
+    def _select(self, plan: Plan, size: int | None, *, then_review: bool = False) -> None:
         def done(outcome: tuple[Offer, pa.Table]) -> None:
             offer, table = outcome
             columns = term_columns(plan.dataset.corpus.classes, _SCORE)

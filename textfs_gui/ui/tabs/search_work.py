@@ -5,7 +5,6 @@ from functools import cached_property
 
 import pyarrow as pa
 
-from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Result
 from textfs_gui.engine.filters.ranking import Ranking, rank
@@ -57,18 +56,16 @@ class Plan:
         if self.view is None:
             # So that the evaluations a second, and the time limit, do not count compiling.
             warm_up(self.method, progress, settings, len(self.dataset.corpus.classes) > 2)
-        if settings != self.settings and not self.run.extend(settings):
-            raise TextFSError(
-                "A search can continue only with more terms, rounds or time. Press Run to start afresh."
-            )
+        self.run.extend(settings)
         self.settings = settings
         try:
             self.run.run(progress)
         finally:
             self.view = self.run.view()
 
-    def offer(self, size: int, progress: Progress) -> tuple[Offer, pa.Table]:
-        """The list of this size, and its table with the chi-square list of the same size beside it."""
+    def offer(self, size: int | None, progress: Progress) -> tuple[Offer, pa.Table]:
+        """The list of this size (or of the search's own), and its table with chi-square's list beside it."""
+        size = size or self.run.own_size()
         selection, training = self.run.selection(size, progress), self.dataset.training
         table = ranked(terms_table(training, selection.columns, selection.scores))
         rivals = training.terms.table(self._chi2.columns[: len(table)])["term"].combine_chunks()
