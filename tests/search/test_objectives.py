@@ -92,7 +92,6 @@ class Case:
             whole = self.objective.subsets(Subsets.of(neighbours), QUIET, with_loss=True)
             assert stepped.folds == pytest.approx(expected, abs=tolerance)
             assert whole.folds == pytest.approx(expected, abs=tolerance)
-            assert stepped.loss == pytest.approx(whole.loss, abs=1e-4)
 
 
 @pytest.mark.parametrize("classes", [2, 5])
@@ -115,6 +114,24 @@ def test_every_metric_equals_scikit_learn(metric):
 @pytest.mark.parametrize("model", Model)
 def test_class_weights_and_more_folds_than_lanes(model):
     Case(model, Metric.ACCURACY, 3, weights=ClassWeights.SQUARE_ROOT, folds=9).check(1e-9)
+
+
+@pytest.mark.parametrize("model", [Model.BERNOULLI_NB, Model.MULTINOMIAL_NB, Model.LOGISTIC])
+def test_moves_break_ties_by_log_loss(model):
+    position = Case(model, Metric.MACRO_F1, 3).objective.position(np.array([1, 2]), QUIET)
+    reference = Case(model, Metric.LOG_LOSS, 3)
+    expected = [-np.mean(reference.expected([1, 2, term])) for term in (3, 9)]
+    assert position.neighbours(np.array([3, 9]), QUIET, with_loss=True).loss == pytest.approx(
+        expected, abs=1e-4
+    )
+
+
+def test_whole_bayes_subsets_break_ties_by_the_true_class_falling_short():
+    objective, subset = (case := Case(Model.BERNOULLI_NB, Metric.MACRO_F1, 3)).objective, np.arange(5)
+    logs = objective.position(subset, QUIET).log_probabilities()
+    shortfalls = logs.max(axis=1) - logs[np.arange(len(logs)), case.labels]
+    expected = np.mean([shortfalls[case.folds == fold].mean() for fold in range(4)])
+    assert objective.subsets(Subsets.of([subset]), QUIET, with_loss=True).loss == pytest.approx([expected])
 
 
 @pytest.mark.parametrize("classes", [2, 14])

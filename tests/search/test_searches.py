@@ -12,7 +12,7 @@ from planted import planted_counts
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.metrics import scorer_for
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.core.settings import Model, Scoring
+from textfs_gui.engine.core.settings import Metric, Model, Scoring
 from textfs_gui.engine.objectives.base import Objective, Scores, Subsets, highest
 from textfs_gui.engine.objectives.linear import LinearObjective
 from textfs_gui.engine.objectives.models import objective_for
@@ -40,11 +40,10 @@ def tight_solver(monkeypatch):
     monkeypatch.setattr(LinearObjective, "tolerance", 1e-11)
 
 
-def objective_of(terms, model=Model.BERNOULLI_NB, seed=0):
+def objective_of(terms, model=Model.BERNOULLI_NB, seed=0, metric=Metric.MACRO_F1):
     counts, labels = planted_counts(terms=terms, seed=seed)
-    return objective_for(
-        counts, labels, np.arange(len(labels)) % 4, 3, scorer_for(Scoring(), [], labels), model
-    )
+    scorer = scorer_for(Scoring(metric=metric), [], labels)
+    return objective_for(counts, labels, np.arange(len(labels)) % 4, 3, scorer, model)
 
 
 def finish(search):
@@ -53,11 +52,15 @@ def finish(search):
     return search
 
 
-def plain_best(objective, subsets):
-    """The best by score, then by loss; and its score."""
-    scores = objective.subsets(Subsets.of([np.array(sorted(one)) for one in subsets]), QUIET, with_loss=True)
-    best = np.lexsort((scores.loss, -scores.mean))[0]
-    return set(subsets[best]), scores.mean[best]
+def plain_best(subsets, *problem):
+    """The best by score, then by log loss; and its score."""
+    batch = Subsets.of([np.array(sorted(one)) for one in subsets])
+    scores, likelihoods = (
+        objective_of(*problem, metric=metric).subsets(batch, QUIET).mean
+        for metric in (Metric.MACRO_F1, Metric.LOG_LOSS)
+    )
+    best = np.lexsort((-likelihoods, -scores))[0]
+    return set(subsets[best]), scores[best]
 
 
 @pytest.mark.parametrize("model", EXACT)
@@ -66,7 +69,7 @@ def test_forward_follows_the_plain_path(model):
     options = settings.ForwardSettings(size=8, model=model, exhaustive=True)
     search = finish(Forward(objective, np.arange(12), options))
     for point in search.history:
-        kept, score = plain_best(objective, [kept | {term} for term in range(12) if term not in kept])
+        kept, score = plain_best([kept | {term} for term in range(12) if term not in kept], 12, model)
         assert (set(search.subset(point.at)), point.score) == (kept, pytest.approx(score))
     assert search.evaluations == sum(range(5, 13))
 
@@ -78,7 +81,7 @@ def test_backward_follows_the_plain_path(model):
     search = finish(Backward(objective, np.arange(12), options))
     assert [point.at for point in search.history] == list(range(12, 1, -1))
     for point in search.history[1:]:
-        kept, score = plain_best(objective, [kept - {term} for term in sorted(kept, reverse=True)])
+        kept, score = plain_best([kept - {term} for term in sorted(kept, reverse=True)], 12, model)
         assert (set(search.subset(point.at)), point.score) == (kept, pytest.approx(score))
 
 
@@ -105,7 +108,9 @@ def test_floating_drops_terms_and_reports_true_scores():
         )
         for point in floating.history:
             assert len(floating.subset(point.at)) == point.at
-            assert point.score == pytest.approx(plain_best(objective, [floating.subset(point.at)])[1])
+            assert point.score == pytest.approx(
+                plain_best([floating.subset(point.at)], 24, Model.BERNOULLI_NB, seed)[1]
+            )
         gains += sum(point.score for point in floating.history) - sum(point.score for point in plain.history)
     assert gains > 0
 

@@ -17,7 +17,7 @@ from textfs_gui.engine.core.progress import Progress
 
 # In rough arithmetic operations: less is not worth a thread, and more would delay Stop.
 _SMALLEST_PIECE = 1e5
-_LARGEST_PIECE = 3e7
+_LARGEST_PIECE = 1.5e8
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Subsets:
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """`folds` is subsets × folds. `loss` is each subset's log loss, for breaking ties, if it was computed."""
+    """`folds` is subsets × folds. `loss`, if it was computed, is a smooth loss for breaking ties."""
 
     folds: Floats
     loss: Floats | None = None
@@ -74,7 +74,7 @@ class Position(ABC):
 
     @abstractmethod
     def neighbours(self, terms: Ints, progress: Progress, *, with_loss: bool = False) -> Scores:
-        """Score the subset with each of `terms` added or, if they are all members, removed."""
+        """Score the subset with each of `terms` added, or removed. The loss is log loss."""
 
     @abstractmethod
     def promise(self, terms: Ints, progress: Progress) -> Floats:
@@ -113,7 +113,8 @@ def in_pieces(work: Callable[[slice], object], costs: Floats | Ints, progress: P
     """Run `work` on slices of about equal cost, on every core, noticing Stop between them."""
     spent = np.cumsum(costs, dtype=float)
     total = spent[-1] if len(spent) else 0.0
-    pieces = int(max(1, total / _LARGEST_PIECE, min(2 * thread_count(), total / _SMALLEST_PIECE)))
+    threads = max(1, min(thread_count(), int(total / _SMALLEST_PIECE)))
+    pieces = threads * (1 + int(total / threads / _LARGEST_PIECE))
     ends = np.searchsorted(spent, np.arange(1, pieces) * (total / pieces), side="right").tolist()
 
     def run(piece: slice) -> None:

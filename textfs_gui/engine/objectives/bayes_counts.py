@@ -107,7 +107,9 @@ def toggle_all(problem: Problem, bayes: Bayes, sums: Sums, terms: Ints, sign: in
 
 class _Scratch(NamedTuple):
     lines: Floats  # 2 × classes: slopes and offsets
-    tallies: Ints  # 2 × classes: hits and predictions
+    tallies: Ints  # folds × 2 × classes: hits and predictions
+    tallied: Ints  # rows: the predictions that the tallies hold
+    changed: Ints
     best: Floats
     guesses: Ints
     shares: Floats
@@ -115,36 +117,52 @@ class _Scratch(NamedTuple):
 
 
 @inner_kernel
-def _classify(problem: Problem, sums: Sums, start: int, end: int, scratch: _Scratch) -> None:
-    """Find the best class of each row in a block, and tally the predictions."""
+def _classify(problem: Problem, sums: Sums, start: int, end: int, scratch: _Scratch, tallies: Ints) -> None:
+    """Find the best class of each row in a block, and bring its fold's tallies up to date."""
     best, guesses, lengths = scratch.best, scratch.guesses, sums.lengths[start:end]
+    classes = problem.actual.shape[1]
     for row in range(end - start):
         best[row], guesses[row] = -1e300, 0
-    for label in range(problem.actual.shape[1]):
-        evidence, rate, base = (
-            sums.evidence[label, start:end],
-            scratch.lines[0, label],
-            scratch.lines[1, label],
-        )
+    for first in range(0, classes, 2):  # two classes a pass halve the memory traffic
+        second = min(first + 1, classes - 1)
+        one, other = sums.evidence[first, start:end], sums.evidence[second, start:end]
+        rate, base = scratch.lines[0, first], scratch.lines[1, first]
+        other_rate, other_base = scratch.lines[0, second], scratch.lines[1, second]
         for row in range(end - start):
-            score = evidence[row] + lengths[row] * rate + base
+            score, rival = (
+                one[row] + lengths[row] * rate + base,
+                other[row] + lengths[row] * other_rate + other_base,
+            )
+            label, score = (second if rival > score else first), (rival if rival > score else score)
             guesses[row] = label if score > best[row] else guesses[row]
             best[row] = score if score > best[row] else best[row]
-    labels, copies = problem.labels[start:end], problem.copies[start:end]
-    if problem.actual.shape[1] > 12:
-        for row in range(end - start):
-            scratch.tallies[0, guesses[row]] += copies[row] * (guesses[row] == labels[row])
-            scratch.tallies[1, guesses[row]] += copies[row]
-        return
-    # With few classes, a vectorised pass for each beats scattered additions.
-    for label in range(problem.actual.shape[1]):
-        hits, predicted = 0, 0
-        for row in range(end - start):
-            amount = copies[row] * (guesses[row] == label)
-            predicted += amount
-            hits += amount * (labels[row] == label)
-        scratch.tallies[0, label] += hits
-        scratch.tallies[1, label] += predicted
+    labels, copies, tallied = problem.labels[start:end], problem.copies[start:end], scratch.tallied[start:end]
+    changed, changes = scratch.changed, 0
+    for row in range(end - start):
+        changed[np.uint32(changes)] = row
+        changes += guesses[row] != tallied[row]
+    for row in changed[:changes]:
+        tallies[0, labels[row]] += copies[row] * (
+            (guesses[row] == labels[row]) - (tallied[row] == labels[row])
+        )
+        tallies[1, tallied[row]] -= copies[row]
+        tallies[1, guesses[row]] += copies[row]
+        tallied[row] = guesses[row]
+
+
+@inner_kernel
+def _block_shortfall(problem: Problem, sums: Sums, start: int, end: int, scratch: _Scratch) -> float:
+    """How far, in all, a classified block's true classes fall short of the best: a loss without logarithms."""
+    shortfall, labels, copies = 0.0, problem.labels[start:end], problem.copies[start:end]
+    for row in range(end - start):
+        label, place = np.uint32(labels[row]), np.uint32(start + row)
+        own = (
+            sums.evidence[label, place]
+            + sums.lengths[place] * scratch.lines[0, label]
+            + scratch.lines[1, label]
+        )
+        shortfall += copies[row] * (scratch.best[row] - own)
+    return shortfall
 
 
 @inner_kernel
@@ -180,28 +198,27 @@ def _block_loss(problem: Problem, sums: Sums, start: int, end: int, scratch: _Sc
 def _score(
     problem: Problem, bayes: Bayes, sums: Sums, size: int, with_loss: bool, scratch: _Scratch, scores: Floats
 ) -> float:
-    """Fill in each fold's score, and return the mean log loss (0 unless asked for)."""
+    """Fill in each fold's score, and return the mean loss (0 unless asked for)."""
     folds, classes = problem.actual.shape
     mean_loss = 0.0
     for fold in range(folds):
-        loss, documents = 0.0, 0
+        loss, documents, tallies = 0.0, 0, scratch.tallies[fold]
         for label in range(classes):
             scratch.lines[0, label] = slope(bayes, bayes.trained[fold, label], sums.totals[fold, label], size)
             scratch.lines[1, label] = offset(bayes, bayes.priors[fold, label], sums.totals[fold, label])
-            scratch.tallies[0, label], scratch.tallies[1, label] = 0, 0
             documents += problem.actual[fold, label]
         for start in range(problem.fold_starts[fold], problem.fold_starts[fold + 1], _BLOCK):
             end = min(start + _BLOCK, problem.fold_starts[fold + 1])
-            _classify(problem, sums, start, end, scratch)
-            if with_loss or problem.scorer.measure == LOG_LOSS:
+            _classify(problem, sums, start, end, scratch, tallies)
+            if problem.scorer.measure == LOG_LOSS:
                 loss += _block_loss(problem, sums, start, end, scratch) / documents
+            elif with_loss:
+                loss += _block_shortfall(problem, sums, start, end, scratch) / documents
         mean_loss += loss / folds
         if problem.scorer.measure == LOG_LOSS:
             scores[fold] = -loss
         else:
-            scores[fold] = score_counts(
-                problem.scorer, scratch.tallies[0], scratch.tallies[1], problem.actual[fold]
-            )
+            scores[fold] = score_counts(problem.scorer, tallies[0], tallies[1], problem.actual[fold])
     return mean_loss
 
 
@@ -238,12 +255,18 @@ def score_subsets(
     sums = Sums(np.zeros((classes, rows)), np.zeros(rows), np.zeros((folds, classes)))
     scratch = _Scratch(
         np.zeros((2, classes)),
-        np.zeros((2, classes), np.int64),
+        np.zeros((folds, 2, classes), np.int64),
+        np.zeros(rows, np.int64),
+        np.zeros(_BLOCK + 1, np.uint32),
         np.zeros(_BLOCK),
         np.zeros(_BLOCK, np.int64),
         np.zeros(_BLOCK + WIDTH, np.float32),
         np.zeros(_BLOCK, np.float32),
     )
+    for fold in range(folds):  # every row starts as a prediction of class 0
+        scratch.tallies[fold, 0, 0] = problem.actual[fold, 0]
+        for label in range(classes):
+            scratch.tallies[fold, 1, 0] += problem.actual[fold, label]
     seen = np.zeros((folds + 1, classes), np.int64)
     nothing = current = members[:0]
     yes, no = np.bool_(True), np.bool_(False)  # literals would compile _walk once for each

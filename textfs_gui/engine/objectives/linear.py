@@ -84,7 +84,7 @@ class LinearObjective(StepwiseObjective):
         if terms * self._intercepts.size > MOST_COEFFICIENTS:
             raise TextFSError(
                 f"This model cannot fit {terms:,} terms at once with so many classes. Use Naive Bayes, "
-                f"or at most {MOST_COEFFICIENTS // self._intercepts.size:,} terms, such as the top N of a filter."
+                f"or at most {MOST_COEFFICIENTS // self._intercepts.size:,} terms, such as a filter's top N."
             )
         coefficients = np.zeros((terms + 1, *self._intercepts.shape), np.float32)
         coefficients[-1] = self._intercepts
