@@ -197,5 +197,10 @@ def test_a_byte_outside_the_chosen_encoding_is_marked(pairs, documents):
     assert rows == [*documents * 6, ("it\ufffds late", "angry")]
 
 
+def test_an_encoding_that_is_a_mere_guess_is_refused(refusal):
+    rows = "".join(f"{'ab'[n % 2]},送餐很快，味道也不错，第{n}次了\n" for n in range(900)).encode()
+    assert "encoding is unclear" in refusal(b"label,text\na,it\x92s\n" + rows)
+
+
 def test_a_last_character_that_is_cut_short_is_marked(pairs):
     assert pairs("label,text\na,café au lait\nb,déjà".encode()[:-1])[1] == ("déj\ufffd", "b")

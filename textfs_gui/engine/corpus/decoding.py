@@ -8,9 +8,11 @@ from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.corpus.problems import quoted
 
 _PIECE = 1 << 20
+_MERE_GUESS = 0.02
+_TOO_SHORT_TO_BE_SURE = 20_000
 
 
-def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str] | None:
+def to_utf8(data: bytes, encoding: str | None, *, refuse_doubt: bool = False) -> tuple[bytes, str] | None:
     """Return the text and the encoding that it had, or None for bytes that are no text."""
     if encoding is None:
         era = chardet.EncodingEra.MODERN_WEB
@@ -18,6 +20,11 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str] | None:
         encoding = found["encoding"]
         if encoding is None:
             return None
+        if refuse_doubt and found["confidence"] < _MERE_GUESS and len(data) > _TOO_SHORT_TO_BE_SURE:
+            raise TextFSError(
+                "The file's encoding is unclear: it may be damaged, or mix two encodings. "
+                "Set the encoding; utf-8 is the likeliest, and marks the bytes that do not fit."
+            )
         # Nothing to convert. chardet vouches for all of it but a last character that was cut short.
         if encoding == "utf-8" and data[-1:].isascii():
             return data, encoding

@@ -65,7 +65,7 @@ def _read_bytes(name: str, data: bytes, settings: ReadSettings, progress: Progre
         return _read_as(kind, name, data, settings, progress)
     if (name.lower().endswith(".eml") or data.startswith(b"From ")) and is_mail(data):
         return folder.read(name, [Member((name,), lambda: data)], settings, progress)
-    decoded = to_utf8(data, settings.encoding)
+    decoded = to_utf8(data, settings.encoding, refuse_doubt=True)
     if decoded is None:
         raise problems.binary(name)
     text, encoding = decoded

@@ -152,7 +152,7 @@ def _classify(problem: Problem, sums: Sums, start: int, end: int, scratch: _Scra
 
 @inner_kernel
 def _block_shortfall(problem: Problem, sums: Sums, start: int, end: int, scratch: _Scratch) -> float:
-    """How far, in all, a classified block's true classes fall short of the best: a loss without logarithms."""
+    """How far, in all, a classified block's true classes fall short of the best: a very cheap loss."""
     shortfall, labels, copies = 0.0, problem.labels[start:end], problem.copies[start:end]
     for row in range(end - start):
         label, place = np.uint32(labels[row]), np.uint32(start + row)
