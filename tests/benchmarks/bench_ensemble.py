@@ -133,7 +133,8 @@ def describe(name, findings):
     print(
         f"{name}: pruned {pruned.held_out_score:.4f}, full {full.held_out_score:.4f}, "
         f"single {single.held_out_score:.4f}; {pruned.models} of {full.models} models, "
-        f"{pruned.terms / full.terms:.0%} of the terms, predicts {full.seconds / pruned.seconds:.1f}× as fast",
+        f"{pruned.terms / full.terms:.0%} of the terms; "
+        f"predicts {full.seconds / pruned.seconds:.1f}× as fast",
         flush=True,
     )
 

@@ -3,14 +3,16 @@
 import numpy as np
 import pytest
 import xgboost
+from hypothesis import given
+from hypothesis import strategies as st
 from invented import documents_of, invent
+from scipy.sparse import csr_array
 from scipy.special import softmax
-from sklearn.ensemble import AdaBoostClassifier
+from sklearn.ensemble import AdaBoostClassifier, ExtraTreesClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
-from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import ClassWeights
@@ -29,11 +31,11 @@ def fold(request):
     return Fold(documents, documents.folds(4) == 0, 1)
 
 
-def fitted(fold, learner, values=Values.TFIDF, class_count=None):
+def fitted(fold, learner, values=Values.TFIDF, class_count=None, trees=8):
     """The lesson, the unseen documents' values, and their margins."""
     weigh = fold.weigher(np.arange(len(fold.columns)), values.weighting)
     weights = weigh_classes(fold.labels, class_count or fold.labels.max() + 1, ClassWeights.SQUARE_ROOT)
-    lesson = Lesson(weigh(fold.counts), fold.labels, weights, 8, 0, Progress())
+    lesson = Lesson(weigh(fold.counts), fold.labels, weights, trees, 0, Progress())
     model = Fitter(learner, values).fit(lesson)
     assert model.sound(len(fold.columns), len(weights))
     return lesson, weigh(fold.unseen), model.margins(weigh(fold.unseen))
@@ -68,15 +70,28 @@ def test_naive_bayes(fold, values):
 
 @pytest.mark.parametrize(
     ("learner", "kind"),
-    [(Learner.FOREST, DecisionTreeClassifier), (Learner.EXTRA_TREES, ExtraTreeClassifier)],
+    [(Learner.FOREST, RandomForestClassifier), (Learner.EXTRA_TREES, ExtraTreesClassifier)],
 )
-def test_a_forest_averages_its_trees(fold, learner, kind, monkeypatch):
-    trees, fit = [], kind.fit
-    monkeypatch.setattr(kind, "fit", lambda tree, *data, **how: trees.append(fit(tree, *data, **how)))
-    _, unseen, margins = fitted(fold, learner)
-    expected = np.mean([tree.predict_proba(unseen) for tree in trees], axis=0)
-    assert len(trees) == 8
-    assert softmax(margins, axis=1) == pytest.approx(expected, abs=0.011)
+def test_forests_vote_much_as_scikit_learn_s_do(fold, learner, kind):
+    lesson, unseen, margins = fitted(fold, learner, trees=120)
+    peer = kind(60, random_state=0).fit(lesson.values, fold.labels, lesson.weights)
+    assert np.abs(softmax(margins, axis=1) - peer.predict_proba(unseen)).mean() < 0.06
+
+
+@pytest.mark.parametrize("values", Values)
+def test_a_tree_of_all_documents_is_pure(fold, values):
+    lesson = fitted(fold, Learner.EXTRA_TREES, values, trees=1)[0]
+    assert (
+        Fitter(Learner.EXTRA_TREES, values).fit(lesson).margins(lesson.values).argmax(axis=1) == fold.labels
+    ).all()
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 2)] * 4), min_size=2, max_size=25), st.sampled_from(list(Learner)))
+def test_empty_repeated_and_conflicting_documents_give_sound_models(rows, learner):
+    table = np.array(rows)
+    lesson = Lesson(csr_array(table[:, 1:].astype(float)), table[:, 0], np.ones(3), 3, 0, Progress())
+    model = Fitter(learner, Values.COUNTS).fit(lesson)
+    assert model.sound(3, 3) and np.isfinite(model.margins(lesson.values)).all()
 
 
 def test_adaboost(fold):

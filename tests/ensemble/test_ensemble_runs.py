@@ -4,7 +4,6 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from invented import corpus_of, dataset_of, documents_of, invent
-from sklearn.tree import DecisionTreeClassifier
 
 from textfs_gui.engine.core.errors import Stopped, TextFSError
 from textfs_gui.engine.core.pins import Pins, Term
@@ -12,7 +11,7 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import SplitSettings
 from textfs_gui.engine.corpus.loading import load_corpus
 from textfs_gui.engine.corpus.settings import ReadSettings
-from textfs_gui.engine.ensemble import base, learners
+from textfs_gui.engine.ensemble import base, learners, trees
 from textfs_gui.engine.ensemble.predictor import Predictor
 from textfs_gui.engine.ensemble.settings import PRESETS, EnsembleSettings, Learner, Pruning
 from textfs_gui.engine.ensemble.training import Trainer
@@ -158,26 +157,22 @@ def test_texts_too_short_for_trigrams_still_give_an_ensemble(tmp_path):
 
 def test_stop_in_a_forest_keeps_finished_models_and_leaves_nothing_running(dataset, made, monkeypatch):
     settings = BRIEF.changed(learners=["svm", "random-forest"], grams=["unigrams"], trees=10_000)
-    run, progress, trees, fit = (
-        EnsembleRun(dataset, settings, Progress()),
-        Progress(),
-        [],
-        DecisionTreeClassifier.fit,
-    )
+    run, progress, grown, grow = EnsembleRun(dataset, settings, Progress()), Progress(), [], trees.grow
 
-    def grow(tree, *data, **how):
-        trees.append(fit(tree, *data, **how))
-        if len(trees) == 5:
+    def stopping_at_the_fifth(*parts):
+        grown.append(1)
+        if len(grown) == 5:
             progress.stop()
+        return grow(*parts)
 
     monkeypatch.setenv("TEXTFS_THREADS", "1")
-    monkeypatch.setattr(DecisionTreeClassifier, "fit", grow)
+    monkeypatch.setattr(trees, "grow", stopping_at_the_fifth)
     with pytest.raises(Stopped):
         run.run(settings, progress)
     for thread in threading.enumerate():
         if thread.name == "textfs-fit":
             thread.join()
-    assert len(trees) == 5 and [model.spec.learner for model in run.trainer.view.models] == ["svm"] * 2
+    assert len(grown) == 5 and [model.spec.learner for model in run.trainer.view.models] == ["svm"] * 2
     made.clear()
     run.run(settings.changed(trees=3), Progress())
     assert [spec.learner for spec in made] == ["random-forest"] * 2
