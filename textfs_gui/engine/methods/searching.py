@@ -81,9 +81,8 @@ class SearchRun:
 
     def forecast(self, progress: Progress) -> Forecast:
         settings, search = self.settings, self._attempt.search
-        evaluations, seconds = search.forecast(progress)
-        if seconds > 0.5:  # the first trial may have compiled kernels
-            evaluations, seconds = search.forecast(progress)
+        # The first trial may compile kernels, or find the processor's caches cold.
+        evaluations, seconds = min(search.forecast(progress) for _ in range(2))
         note = ""
         if isinstance(settings, StepwiseSettings) and settings.screens:
             note = (

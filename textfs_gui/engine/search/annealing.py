@@ -29,6 +29,9 @@ class Annealing(Randomised):
     def _moves(self, genes: Genes, count: int, random: Random) -> list[Genes]:
         return [self._space.mutate(genes, random) for _ in range(count)]
 
+    def _typical(self, random: Random) -> Genes:
+        return self._space.mutate(self._space.first, random)
+
     def _first_proposals(self, random: Random) -> list[Genes]:
         return [self._space.first, *self._moves(self._space.first, self.settings.population - 1, random)]
 

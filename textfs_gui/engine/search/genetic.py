@@ -18,6 +18,10 @@ class Genetic(Randomised):
         super().__init__(objective, space, settings)
         self._population: list[Individual] = []
 
+    def _typical(self, random: Random) -> Genes:
+        first, mutate = self._space.first, self._space.mutate
+        return self._space.cross(mutate(mutate(first, random), random), mutate(first, random), random)
+
     def _parent(self, random: Random) -> Genes:
         return fittest(random.choices(self._population, k=TOURNAMENT)).genes
 

@@ -87,18 +87,14 @@ class Randomised(Search):
     def stage(self) -> str:
         return f"round {self.rounds:,} of {self.settings.generations:,}"
 
+    def _typical(self, random: Random) -> Genes:
+        """A subset that is about as much work to propose and score as those of a middling round."""
+        return self._space.cross(self._space.first, self._space.sample(self._space.lottery, random), random)
+
     def forecast(self, progress: Progress) -> tuple[int, float]:
-        random, space = Random(0), self._space
-        count = min(
-            self.settings.population, 4 if self._objective.cost(self._sorted(space.first)) > 1e7 else 24
-        )
-        # As alike as the subsets of a typical round.
-        seconds, _ = timed(
-            lambda: self._score(
-                [space.cross(space.first, space.sample(space.lottery, random), random) for _ in range(count)],
-                progress,
-            )
-        )
+        random, slow = Random(0), self._objective.cost(self._sorted(self._space.first)) > 1e7
+        count = min(self.settings.population, 4 if slow else 50)
+        seconds, _ = timed(lambda: self._score([self._typical(random) for _ in range(count)], progress))
         evaluations = self.settings.generations * self.settings.population
         return evaluations, seconds / count * evaluations
 

@@ -215,7 +215,10 @@ class Backward(_Stepwise):
             size if drops == 1 else 1 if self.settings.screens else min(size, self._doubtful(drops))
             for size, drops in zip(sizes, -np.diff(sizes), strict=False)
         ]
-        return self._forecast(sizes, np.array([1, *choices]), False, progress)
+        counts = np.array([1, *choices])
+        evaluations, seconds = self._forecast(sizes, counts, False, progress)
+        # Refitting after many drops takes more passes than after one, and has only one core.
+        return evaluations, seconds * (4 if self.settings.screens and (counts[1:] == 1).any() else 1)
 
     def best(self) -> Ints:
         return self.subset(self.history[-1].at) if self.history else NOTHING
