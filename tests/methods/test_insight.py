@@ -178,7 +178,7 @@ def test_union_intersection_and_vote(dataset):
     assert terms("union") == "w003 w002 w001 w004 zz"
     assert (terms("vote"), terms("intersection")) == ("w003 w002", "w003")
     assert terms("vote", dataset.with_pins(Pins().pin(word("w005")).ban(word("w003")))) == "w005 w002"
-    assert shared_terms(lists) == [[3, 2, 1], [2, 3, 1], [1, 1, 2]]
+    assert [shared_terms(each, lists) for each in lists] == [[3, 2, 1], [2, 3, 1], [1, 1, 2]]
     with pytest.raises(TextFSError, match="in 4 of these 3"):
         terms("vote", settings=VoteSettings(votes=4))
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QDialog, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
 
 from textfs_gui.ui.charts.chart import Chart
 from textfs_gui.ui.widgets.parts import Notice
@@ -45,10 +45,64 @@ class User:
             self.wait()
 
     def tab(self, title):
-        bar = self.window.tabs.tabBar()
-        QTest.mouseClick(bar, LEFT, pos=bar.tabRect(list(self.window.pages).index(title)).center())
+        return self._turn(self.window.tabs, title).body
+
+    def turn_to(self, tab, title):
+        """One of a tab's own pages."""
+        return self._turn(tab.pages, title)
+
+    def _turn(self, tabs, title):
+        bar = tabs.tabBar()
+        (index,) = [index for index in range(bar.count()) if bar.tabText(index) == title]
+        QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
         self.wait()
-        return self.window.pages[title].body
+        assert tabs.currentIndex() == index
+        return tabs.currentWidget()
+
+    def details(self, title):
+        """A page of the chosen result's details."""
+        self.click("Details")
+        return self.turn_to(self.window.extras["Details"].body, title)
+
+    def pick(self, menu, entry):
+        (action,) = [action for action in menu.actions() if action.text().replace("&", "") == entry]
+        assert action.isEnabled(), f"{entry} is disabled"
+        QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+        self.wait()
+
+    def menu(self, title, entry):
+        bar = self.window.menuBar()
+        (action,) = [action for action in bar.actions() if action.text().replace("&", "") == title]
+        QTest.mouseClick(bar, LEFT, pos=bar.actionGeometry(action).center())
+        self.pick(QApplication.activePopupWidget(), entry)
+
+    def export(self, entry, path=None):
+        self.click("Export ▾")
+        self.pick(QApplication.activePopupWidget(), entry)
+        if path is not None:
+            self.name_file(path)
+
+    def press(self, button):
+        """For one that has no caption."""
+        assert button.isVisible()
+        QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
+        self.wait()
+
+    def click_cell(self, table, title, text, keys=Qt.KeyboardModifier.NoModifier):
+        section = [column.title for column in table.model.columns].index(title)
+        rows = (table.model.index(row, section) for row in range(table.model.rowCount()))
+        index = next(index for index in rows if index.data() == text)
+        table.view.scrollTo(index)
+        QTest.mouseClick(table.view.viewport(), LEFT, keys, table.view.visualRect(index).center())
+        self.wait()
+
+    def click_link(self, browser, text):
+        found = browser.document().find(text)
+        found.setPosition(found.selectionStart() + 2)
+        browser.setTextCursor(found)
+        browser.ensureCursorVisible()
+        QTest.mouseClick(browser.viewport(), LEFT, pos=browser.cursorRect(found).center())
+        self.wait()
 
     def keys(self, keys, *, wait=True):
         self.window.activateWindow()
@@ -142,3 +196,17 @@ def cells(table, title):
     model = table.model
     section = [column.title for column in model.columns].index(title)
     return [model.index(row, section).data() for row in range(model.rowCount())]
+
+
+def highlighted(passages):
+    """The marked words, as shown."""
+    marked, block = [], passages.text.document().begin()
+    while block.isValid():
+        runs = block.textFormats()
+        marked += [
+            block.text()[run.start : run.start + run.length]
+            for run in runs
+            if run.format.background().style() != Qt.BrushStyle.NoBrush
+        ]
+        block = block.next()
+    return marked

@@ -6,13 +6,15 @@ from clicking import MARKERS, User
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QDialog
 
+from textfs_gui.storage import recovery
 from textfs_gui.ui import preferences
 from textfs_gui.ui.jobs import Job
 from textfs_gui.ui.window import MainWindow
 
 
 @pytest.fixture(autouse=True)
-def private_preferences(tmp_path):
+def private_preferences(tmp_path, monkeypatch):
+    monkeypatch.setattr(recovery, "recovery_folder", lambda: tmp_path / "recovery")
     # The native format is where Qt's own file dialog keeps its history.
     for kind in (QSettings.Format.IniFormat, QSettings.Format.NativeFormat):
         QSettings.setPath(kind, QSettings.Scope.UserScope, str(tmp_path / "preferences"))
@@ -49,6 +51,7 @@ def user(qtbot, no_thread_left_running):
     for dialog in window.findChildren(QDialog):
         dialog.reject()
     window.session.jobs.close()
+    window.projects.close()
     window.deleteLater()
     assert not user.crashes
 

@@ -7,14 +7,6 @@ from PySide6.QtTest import QTest
 from textfs_gui.ui.tabs.dataset_classes import LABEL
 
 
-def turn_to(user, data, title):
-    bar = data.pages.tabBar()
-    (index,) = [index for index in range(bar.count()) if bar.tabText(index) == title]
-    QTest.mouseClick(bar, LEFT, pos=bar.tabRect(index).center())
-    user.wait()
-    assert data.pages.currentIndex() == index
-
-
 def tick(user, editor):
     assert editor.isVisible()
     QTest.mouseClick(editor.box, LEFT, pos=QPoint(6, editor.box.height() // 2))

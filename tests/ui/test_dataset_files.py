@@ -4,7 +4,7 @@ import zipfile
 import pytest
 import xlsxwriter
 from clicking import LEFT, cells
-from dataset_clicking import ask_through, class_cells, select_labels, turn_to, type_name
+from dataset_clicking import ask_through, class_cells, select_labels, type_name
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog, QLineEdit
@@ -76,7 +76,7 @@ def test_a_workbooks_sheet_can_be_chosen(user, tmp_path):
     data = user.open(tmp_path / "book.xlsx")
     source = user.session.shown.source
     assert data.reading.sheet.box.currentText() == "New" and corpus(user).classes == ("0", "1")
-    turn_to(user, data, "Classes")
+    user.turn_to(data, "Classes")
     select_labels(data, "0")
     user.click("Rename")
     type_name(user, "no")
@@ -113,7 +113,7 @@ def test_columns_are_joined_and_a_rival_label_is_named(user, opened):
 
 def test_classes_are_merged_renamed_and_dropped(user, opened):
     data = opened(TICKETS)
-    turn_to(user, data, "Classes")
+    user.turn_to(data, "Classes")
     assert class_cells(data, ROWS) == ["12"] * 5
     for labels, name in (("12", "low"), ("45", "high")):
         select_labels(data, *labels)
@@ -146,9 +146,9 @@ def test_small_classes_repeats_and_skipped_rows_are_shown(user, opened):
     assert "“rare” is too small to split" in user.messages()
     user.click("Edit classes")
     assert data.class_table.isVisible() and class_cells(data, NOTE) == ["", "", "too small to split"]
-    turn_to(user, data, "Repeats")
+    user.turn_to(data, "Repeats")
     assert (cells(data.repeats, "Labels"), cells(data.repeats, "Conflict")) == (["a, b"], ["yes"])
-    turn_to(user, data, "Skipped")
+    user.turn_to(data, "Skipped")
     assert (cells(data.skipped, "Row"), cells(data.skipped, "Reason")) == (["34"], ["no text"])
     assert data.account.text() == "32 loaded + 1 skipped = 33 rows found"
 

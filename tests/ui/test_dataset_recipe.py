@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from clicking import cells
-from dataset_clicking import ask_through, tick, turn_to
+from dataset_clicking import ask_through, tick
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
@@ -38,7 +38,7 @@ def vocabulary(user):
 
 
 def test_the_example_is_a_training_document_and_greys_unused_terms(user, data):
-    turn_to(user, data, "Before and after")
+    user.turn_to(data, "Before and after")
     seen = set()
     for _ in user.session.dataset.split.train:
         (number,) = [int(term.removeprefix("only")) for term in data.example.outcome.unused]

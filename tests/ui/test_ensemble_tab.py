@@ -102,15 +102,14 @@ def test_stop_keeps_finished_models_for_the_next_run(user, tab, monkeypatch):
     assert len(made) == 18 and tab.kept is not None
 
 
-def test_a_failure_is_named_and_other_data_marks_the_ensemble(user, tab, planted, tmp_path, monkeypatch):
+def test_a_failure_is_named_and_other_data_marks_the_ensemble(user, tab, monkeypatch):
     monkeypatch.setattr(learners, "_naive_bayes", lambda *_: 1 / 0)
     user.click("Run")
     assert (
         "6 models failed. Naive Bayes" in user.messages()
         and cells(tab.table, "Pruning").count("* Failed") == 6
     )
-    (tmp_path / "other.csv").write_text(planted.read_text().replace("owl", "emu"))
-    user.open(tmp_path / "other.csv")
+    user.choose(user.tab("Dataset").reading.form.editors["label"], "shift")
     assert "Out of date: the data has changed since this ensemble" in tab.warning.text
 
 

@@ -109,6 +109,6 @@ def test_an_unexpected_error_shows_details_to_copy(user, at_work, monkeypatch):
 
 def test_unsaved_results_are_closed_only_on_purpose(user, at_work):
     user.keys("Ctrl+Q")
-    assert "1 result is not saved" in user.dialog().text()
+    assert "not saved:\n\nChi-square" in user.dialog().text()
     user.click("Close without saving", user.dialog())
     assert not user.window.isVisible()

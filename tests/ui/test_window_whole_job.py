@@ -63,7 +63,7 @@ def test_from_a_file_to_a_saved_vocabulary_by_clicks_alone(user, planted, tmp_pa
     user.name_file(tmp_path / "chosen")
     assert (tmp_path / "chosen.txt").read_text().splitlines() == terms
     results = user.window.results.body
-    held_out = results.chosen.result.held_out
+    held_out = user.session.chosen.result.held_out
     assert cells(results.list, "Held-out") == [results.card.score.text()] == [f"{held_out.score:.3f}"]
     assert f"{held_out.low:.3f} to {held_out.high:.3f}" in results.card.caption.text()
     assert float(results.card.values["All terms"].text()) > 0.6

@@ -11,6 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
 from textfs_gui.engine.corpus.formats import FORMATS
+from textfs_gui.storage.versions import PROJECT_SUFFIX
 from textfs_gui.ui import preferences
 from textfs_gui.ui.widgets.parts import STRETCH, button, column, label, row
 
@@ -32,9 +33,11 @@ def _ask_path(dialog: QFileDialog, chosen: Chosen) -> None:
     _open(dialog)
 
 
-def ask_file_to_open(parent: QWidget, chosen: Chosen, title: str = "Open labelled texts") -> None:
-    patterns = {kind.label: " ".join(f"*{suffix}" for suffix in kind.suffixes) for kind in FORMATS}
-    kinds = {"Labelled texts": " ".join(patterns.values()), **patterns, "All files": "*"}
+def ask_file_to_open(parent: QWidget, chosen: Chosen, title: str, *, projects: bool = False) -> None:
+    patterns = {"TextFS projects": f"*{PROJECT_SUFFIX}"} if projects else {}
+    patterns |= {kind.label: " ".join(f"*{suffix}" for suffix in kind.suffixes) for kind in FORMATS}
+    everything = "Labelled texts and projects" if projects else "Labelled texts"
+    kinds = {everything: " ".join(patterns.values()), **patterns, "All files": "*"}
     ask_existing_file(parent, title, kinds, chosen)
 
 
@@ -70,7 +73,12 @@ def ask_file_to_save(
 def ask_vocabulary_file(parent: QWidget, data_name: str, name: str, chosen: Chosen) -> None:
     from textfs_gui.storage.vocabulary import VOCABULARY_WRITERS
 
-    described = {".txt": "One term a line", ".csv": "Terms with classes, scores and counts"}
+    described = {
+        ".txt": "One term a line",
+        ".csv": "Terms with classes, scores and counts",
+        ".xlsx": "Workbook with a sheet a class",
+        ".json": "Terms with their recipe, for Python",
+    }
     kinds = {suffix: described.get(suffix, "Vocabulary") for suffix in VOCABULARY_WRITERS}
     ask_file_to_save(parent, "Save vocabulary", f"{Path(data_name).stem} {name}", kinds, chosen)
 

@@ -13,7 +13,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from textfs_gui.ui import preferences, theme
 from textfs_gui.ui.dialogs import inform
+from textfs_gui.ui.results.choices import EXPORTS
 from textfs_gui.ui.tabs.ensemble_predict import Prediction
+from textfs_gui.ui.tabs.table import PINS
 from textfs_gui.ui.wording import literal
 
 if TYPE_CHECKING:
@@ -43,7 +45,7 @@ def apply_chosen_theme() -> None:
 
 
 class Menus(QObject):
-    """A command goes to the Results dock if that has the focus and knows it, or else to the current tab."""
+    """A command goes to the first that knows it: the part with the focus, the current tab, then the docks."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
@@ -53,6 +55,7 @@ class Menus(QObject):
         bar = window.menuBar()
         self._fill_file(self._menu(bar.addMenu("&File")))
         self._fill_edit(self._menu(bar.addMenu("&Edit")))
+        self._fill_result(self._menu(bar.addMenu("&Result")))
         self._fill_view(bar.addMenu("&View"))
         menu = bar.addMenu("&Help")
         self._add(
@@ -69,7 +72,11 @@ class Menus(QObject):
         self.recent.aboutToShow.connect(self._list_recent)
         self._add(menu, "&Try the sample", window.open_sample)
         menu.addSeparator()
-        self._command(menu, "&Save vocabulary…", "save", "Ctrl+S")
+        self._command(menu, "&Save project", "save_project", "Ctrl+S")
+        self._command(menu, "Save project &as…", "save_project_as", "Ctrl+Shift+S")
+        menu.addSeparator()
+        self._command(menu, "&Import a word list…", "import", "Ctrl+I")
+        self._command(menu, "Save &vocabulary…", "save", "Ctrl+L")
         self._command(menu, "&Export table…", "export", "Ctrl+E")
         self._add(
             menu,
@@ -80,6 +87,13 @@ class Menus(QObject):
         self._add(menu, "&Quit", window.close, "Ctrl+Q")
 
     def _fill_edit(self, menu: QMenu) -> None:
+        self._command(menu, "&Undo", "undo", Key.Undo)
+        self._command(menu, "Re&do", "redo", Key.Redo)
+        menu.aboutToShow.connect(self._name_steps)
+        menu.addSeparator()
+        self._command(menu, "&Pin or unpin", "pin", "Ctrl+P")
+        self._command(menu, "&Ban or unban", "ban", "Ctrl+B")
+        menu.addSeparator()
         self._command(menu, "&Run", "run", "Ctrl+R")
         self._add(menu, "S&top", self._window.run_bar.stop, "Esc")
         self._command(menu, "&Keep in Results", "keep", "Ctrl+K")
@@ -88,13 +102,30 @@ class Menus(QObject):
         self._command(menu, "Select &all", "select_all", Key.SelectAll)
         self._command(menu, "&Find", "find", Key.Find)
 
+    def _name_steps(self) -> None:
+        pinning = self._window.session.pinning
+        for name, steps in (("Undo", pinning.done), ("Redo", pinning.undone)):
+            self.actions[name].setText(literal(f"{name} {steps[-1][0]}") if steps else name)
+
+    def _fill_result(self, menu: QMenu) -> None:
+        self._command(menu, "&Details", "details", "Ctrl+D")
+        self._command(menu, "&Compare", "compare", "Ctrl+M")
+        self._command(menu, "Re&fit on all documents", "refit")
+        menu.addSeparator()
+        for name, (text, _) in EXPORTS.items():
+            self._command(menu, text, name)
+        menu.addSeparator()
+        self._command(menu, "Re&move", "remove")
+
     def _fill_view(self, menu: QMenu) -> None:
         window = self._window
         for index, title in enumerate(window.pages):
             self._add(menu, title, partial(window.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
-        results = window.dock.toggleViewAction()
-        results.setShortcut("Ctrl+0")
-        menu.addAction(results)
+        self._add(menu, PINS, partial(window.show_tab, PINS))
+        menu.addSeparator()
+        for dock, keys in ((window.dock, "Ctrl+0"), (window.context_dock, "Ctrl+9")):
+            dock.toggleViewAction().setShortcut(keys)
+            menu.addAction(dock.toggleViewAction())
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for name in ("System", "Light", "Dark"):
             action = self._add(themes, name, partial(self._choose_theme, name))
@@ -114,22 +145,21 @@ class Menus(QObject):
 
     def _add(self, menu: QMenu, text: str, act: Callable[[], object], keys: str | Key = "") -> QAction:
         action = self.actions[text.replace("&", "")] = QAction(text, self)
-        action.setShortcut(QKeySequence(keys))
+        action.setShortcuts(keys if isinstance(keys, Key) else [QKeySequence(keys)])
         action.triggered.connect(lambda: act())
         menu.addAction(action)
         return action
 
-    def _command(self, menu: QMenu, text: str, name: str, keys: str | Key) -> None:
+    def _command(self, menu: QMenu, text: str, name: str, keys: str | Key = "") -> None:
         self._commands[self._add(menu, text, lambda: (self._handler(name) or bool)(), keys)] = name
 
     def _handler(self, name: str) -> Callable[[], object] | None:
         window = self._window
         focus: QWidget | None = window.focusWidget()
-        pages: list[Any] = [window.tabs.currentWidget(), window.results]
-        if focus is not None and window.results.isAncestorOf(focus):
-            pages.reverse()
-        bodies = [page.body for page in pages if page.body is not None and page.body.isVisible()]
-        return next(filter(None, (body.commands().get(name) for body in bodies)), None)
+        pages: list[Any] = [window.tabs.currentWidget(), window.results, window.context]
+        pages.sort(key=lambda page: focus is None or not page.isAncestorOf(focus))
+        known = [page.body.commands() for page in pages if page.body is not None and page.body.isVisible()]
+        return next(filter(None, (commands.get(name) for commands in (*known, window.commands()))), None)
 
     def _list_recent(self) -> None:
         self.recent.clear()

@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.pins import Pins, Term
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Evaluation, Origin, Result
+from textfs_gui.engine.core.settings import Settings
 from textfs_gui.engine.methods.table import ENSEMBLE
+from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.ui.jobs import Jobs
+from textfs_gui.ui.pinning import Pinning
 from textfs_gui.ui.startup import import_everything
-from textfs_gui.ui.state import Attempt, Kept, Offer, Request, Results, attempt, what_changed
+from textfs_gui.ui.state import Attempt, Forms, Kept, Offer, Recount, Request, Results, attempt, what_changed
 from textfs_gui.ui.wording import counted
 
 if TYPE_CHECKING:
     from textfs_gui.engine.methods.dataset import Dataset
 
 Failed = Callable[[str], object]
+Outcome = TypeVar("Outcome")
 
 
 class Session(QObject):
@@ -34,8 +41,15 @@ class Session(QObject):
     file_opened = Signal(object)
     # The message, and the Attempt if other settings might help.
     file_refused = Signal(str, object)
+    # Other data has taken the place of all that was open.
+    started_afresh = Signal()
     said = Signal(str)
+    # For a failure that has no better place than the top of the window.
+    complained = Signal(str)
     tab_wanted = Signal(str)
+    term_chosen = Signal()
+    # The results to draw in it.
+    size_chart_wanted = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -43,16 +57,31 @@ class Session(QObject):
         self.opened: Attempt | None = None
         self.shown: Attempt | None = None
         self.results = Results()
+        self.chosen: Kept | None = None
+        # The term in context, and the recipe that counts it or None for the open one.
+        self.term: tuple[Term, Recipe | None] | None = None
+        self.forms = Forms()
+        self.recount = Recount()
+        self.pinning = Pinning(self)
+        self.pinning.changed.connect(self._apply_pins)
+        self.pinning.said.connect(self.said)
+        # Given what would replace the open work, this asks the user first if any is unsaved.
+        self.before_leaving: Callable[[Callable[[], object]], object] = lambda leave: leave()
 
     @property
     def dataset(self) -> Dataset | None:
         return self.opened.dataset if self.opened else None
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.dataset.corpus.classes if self.dataset else ()
 
     def staleness(self, origin: Origin) -> str:
         return what_changed(origin, self.dataset.origin if self.dataset else None)
 
     def result_staleness(self, result: Result) -> str:
         """An ensemble counts n-grams of its own, whatever range the recipe has."""
+        result = result.before_refit
         origin = result.origin
         if result.method == ENSEMBLE and self.dataset is not None:
             origin = replace(origin, recipe=origin.recipe.changed(ngrams=self.dataset.training.recipe.ngrams))
@@ -66,14 +95,13 @@ class Session(QObject):
 
         def work(progress: Progress) -> Attempt:
             import_everything(progress)
-            return attempt(request, None, None, progress)
+            return attempt(request, None, None, Pins(), progress)
 
         def done(outcome: Attempt) -> None:
             if outcome.source is None or (outcome.dataset is None and self.opened is not None):
                 refused(f"{path.name} was not opened. {outcome.problem}", outcome)
             else:
-                self.show(outcome)
-                self.file_opened.emit(path)
+                self.before_leaving(lambda: self.start_afresh(outcome, path))
 
         def refused(message: str, outcome: Attempt | None = None) -> None:
             self.shown_changed.emit()
@@ -85,23 +113,75 @@ class Session(QObject):
         """Load the open file, or the shown one, with other settings."""
         known = (each for each in (self.shown, self.opened) if each and each.request.path == request.path)
         earlier, dataset = next(known), self.dataset
+        pins = Pins() if self._is_other_file(request) else self.pinning.pins
         self.jobs.start(
             "data",
             f"Updating {request.path.name}",
-            lambda progress: attempt(request, earlier, dataset, progress),
+            lambda progress: attempt(request, earlier, dataset, pins, progress),
             self.show,
             lambda message: self.show(Attempt(request, earlier.source, problem=message)),
             stopped=self.shown_changed.emit,
         )
 
+    def _is_other_file(self, request: Request) -> bool:
+        return self.opened is not None and request.path != self.opened.request.path
+
     def show(self, outcome: Attempt) -> None:
         """Show an attempt, and use its dataset if it has one."""
-        self.shown = outcome
-        if outcome.dataset is not None and outcome is not self.opened:
-            self.opened = outcome
-            self.dataset_changed.emit()
-            self.results_changed.emit()
+        if outcome.dataset is not None and self._is_other_file(outcome.request):
+            self.before_leaving(lambda: self.start_afresh(outcome, outcome.request.path))
+        else:
+            self.shown = outcome
+            if outcome.dataset is not None and outcome is not self.opened:
+                self.opened = outcome
+                self._apply_pins()
+                self.dataset_changed.emit()
+                self.results_changed.emit()
         self.shown_changed.emit()
+
+    def start_afresh(
+        self,
+        outcome: Attempt,
+        path: Path | None,
+        results: Results | None = None,
+        forms: Mapping[str, Settings | str] | None = None,
+    ) -> None:
+        """Put other data, or a project's, in place of all that is open. `path` is what the user opened."""
+        self.jobs.cancel("data")
+        self.shown, self.opened = outcome, outcome if outcome.dataset else None
+        self.results, self.recount = results or Results(), Recount()
+        self.chosen, self.term = next(reversed(self.results.kept), None), None
+        self.pinning.reset(outcome.dataset.pins if outcome.dataset else Pins())
+        if forms is not None:
+            self.forms.restore(forms)
+        self.started_afresh.emit()
+        if outcome.dataset is not None:
+            self.dataset_changed.emit()
+            for kept in self.results.kept:
+                self._score_all_terms(kept, outcome.dataset)
+        self.results_changed.emit()
+        self.shown_changed.emit()
+        self.file_opened.emit(path)
+
+    def _apply_pins(self) -> None:
+        opened, dataset, pins = self.opened, self.dataset, self.pinning.pins
+        self.jobs.cancel("pins")
+        if opened is None or dataset is None or dataset.pins == pins:
+            return
+
+        def done(pinned: Dataset) -> None:
+            self.opened = replace(opened, dataset=pinned)
+            if self.shown is opened:
+                self.shown = self.opened
+            self.dataset_changed.emit()
+
+        def failed(message: str) -> None:
+            self.pinning.take_back(dataset.pins)
+            self.complained.emit(message)
+
+        self.jobs.start(
+            "pins", "Applying pins and bans", lambda _: dataset.with_pins(pins), done, failed, background=True
+        )
 
     def revert(self) -> None:
         """Give up a failed attempt."""
@@ -122,9 +202,7 @@ class Session(QObject):
             finish(self.results.matching(offer) or self.results.add(result, offer.dataset.corpus.classes))
 
         def finish(kept: Kept) -> None:
-            self._score_all_terms(kept, offer.dataset)
-            self.results_changed.emit()
-            self.result_chosen.emit(kept)
+            self.announce(kept, offer.dataset)
             if then is not None:
                 then(kept)
 
@@ -134,50 +212,113 @@ class Session(QObject):
             # Each is a kind of its own: keeping one list must not cancel keeping another.
             self.jobs.start(f"keep {id(work)}", "Adding to Results", work, done, failed)
 
+    def announce(self, kept: Kept, dataset: Dataset) -> None:
+        """Show a result that has just joined Results."""
+        self._score_all_terms(kept, dataset)
+        self.chosen = kept
+        self.results_changed.emit()
+        self.result_chosen.emit(kept)
+
+    def choose(self, kept: Kept) -> None:
+        if kept is not self.chosen:
+            self.chosen = kept
+            self.result_chosen.emit(kept)
+
+    def show_term(self, term: Term, recipe: Recipe | None = None) -> None:
+        self.term = term, recipe
+        self.term_chosen.emit()
+
+    def make(
+        self,
+        title: str,
+        work: Callable[[Dataset, Progress], Result],
+        failed: Failed,
+        file: Path | None = None,
+    ) -> None:
+        """Add the result that `work` makes of the open data. `file` is one that holds it already."""
+        dataset = self.dataset
+        assert dataset is not None
+
+        def done(result: Result) -> None:
+            kept = self.results.add(result, dataset.corpus.classes)
+            if file is not None:
+                self.results.note_saved(result, file)
+            self.announce(kept, dataset)
+
+        self.jobs.start(title, title, partial(work, dataset), done, failed)
+
     def _score_all_terms(self, kept: Kept, dataset: Dataset) -> None:
         from textfs_gui.engine.evaluation.judge import all_terms
+        from textfs_gui.engine.methods.rerunning import dataset_for
 
-        test, kind = dataset.test, f"all terms {kept.baseline}"
-        if test is None or self.results.all_terms.get(kept.baseline) or self.jobs.running(kind):
+        scored, scores, recount = kept.result.before_refit, self.results.all_terms, self.recount
+        kind = f"all terms {hash(kept.baseline)}"
+        if scored.held_out is None or scores.get(kept.baseline) or self.jobs.running(kind):
+            return
+        if scored.origin.fingerprint != dataset.origin.fingerprint:
+            scores[kept.baseline] = None
             return
 
+        def work(progress: Progress) -> Evaluation:
+            own = recount.of(scored, dataset, progress.quiet())
+            own = dataset_for(own, scored, progress.quiet(), scored.origin.split)
+            assert own.test is not None
+            return all_terms(own.training, own.test, scored.settings, progress.quiet())
+
         def done(evaluation: Evaluation | None) -> None:
-            self.results.all_terms[kept.baseline] = evaluation
+            scores[kept.baseline] = evaluation
             self.results_changed.emit()
 
-        self.jobs.start(
-            kind,
-            "Scoring all terms, for comparison",
-            lambda progress: all_terms(dataset.training, test, kept.result.settings, progress.quiet()),
-            done,
-            lambda _: done(None),
-            background=True,
-        )
+        title = "Scoring all terms, for comparison"
+        self.jobs.start(kind, title, work, done, lambda _: done(None), background=True)
 
     def remove(self, kept: Kept) -> None:
         self.results.kept.remove(kept)
+        if kept is self.chosen:
+            self.chosen = next(reversed(self.results.kept), None)
         self.results_changed.emit()
 
-    def save(self, kept: Kept, path: Path, failed: Failed) -> None:
+    def save(
+        self, result: Result, path: Path, failed: Failed, then: Callable[[], object] | None = None
+    ) -> None:
         from textfs_gui.storage.vocabulary import save_vocabulary
 
-        def done() -> None:
-            kept.saved_as = path
-            self.results_changed.emit()
-            self.said.emit(f"Saved {counted(len(kept.result.terms), 'term')} as {path}")
+        dataset = self.dataset
 
-        self.write(path, lambda: save_vocabulary(kept.result, path), done, failed)
+        def done(_: None) -> None:
+            self.results.note_saved(result, path)
+            self.results_changed.emit()
+            self.said.emit(f"Saved {counted(len(result.terms), 'term')} as {path}")
+            if then is not None:
+                then()
+
+        self.write(path, lambda progress: save_vocabulary(result, path, progress, dataset), done, failed)
 
     def write(
-        self, path: Path, save: Callable[[], object], done: Callable[[], object], failed: Failed
+        self,
+        path: Path,
+        save: Callable[[Progress], Outcome],
+        done: Callable[[Outcome], object],
+        failed: Failed,
     ) -> None:
         data_file = self.opened.request.path if self.opened else None
 
-        def work(progress: Progress) -> None:
+        def work(progress: Progress) -> Outcome:
             if data_file is not None and path.resolve() == data_file.resolve():
                 raise TextFSError(
                     f"{path.name} holds the open data, which would be lost. Choose another name."
                 )
-            save()
+            return save(progress)
 
-        self.jobs.start(f"write {path}", f"Saving {path.name}", work, lambda _: done(), failed)
+        self.jobs.start(f"write {path}", f"Saving {path.name}", work, done, failed)
+
+    def export(self, what: str, path: Path, save: Callable[[Progress], object]) -> None:
+        """Write a file that changes nothing here."""
+        self.write(path, save, lambda _: self.said.emit(f"Saved {what} as {path}"), self.complained.emit)
+
+
+def session_of(widget: QWidget) -> Session:
+    """For parts that are otherwise made without one, such as charts."""
+    session = widget.window().findChild(Session)
+    assert session is not None
+    return session

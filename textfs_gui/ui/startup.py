@@ -18,7 +18,11 @@ def import_everything(progress: Progress) -> None:
     """After this, no import that the GUI thread makes takes any time."""
     progress.report("Loading libraries")
     with _importing:
-        import textfs_gui.ui.results_panel
+        import textfs_gui.ui.context_panel
+        import textfs_gui.ui.pins_page
+        import textfs_gui.ui.results.compare
+        import textfs_gui.ui.results.details
+        import textfs_gui.ui.results.panel
         import textfs_gui.ui.tabs.dataset
         import textfs_gui.ui.tabs.ensemble
         import textfs_gui.ui.tabs.filters

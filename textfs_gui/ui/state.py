@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import threading
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Evaluation, Origin, Result, Selection
-from textfs_gui.engine.core.settings import Scoring, SplitSettings
+from textfs_gui.engine.core.settings import Scoring, Settings, SplitSettings
 from textfs_gui.engine.corpus.problems import Unreadable
 from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.terms.recipe import Recipe
 
 if TYPE_CHECKING:
     from textfs_gui.engine.corpus.source import Source
+    from textfs_gui.engine.evaluation.validation import Validation
     from textfs_gui.engine.methods.dataset import Dataset
 
 
@@ -40,7 +44,7 @@ class Attempt:
 
 
 def attempt(
-    request: Request, earlier: Attempt | None, counted: Dataset | None, progress: Progress
+    request: Request, earlier: Attempt | None, counted: Dataset | None, pins: Pins, progress: Progress
 ) -> Attempt:
     """Load a request, redoing only what differs from `earlier` and reusing the counts of `counted`."""
     from textfs_gui.engine.corpus.loading import build_corpus, read_source
@@ -54,11 +58,38 @@ def attempt(
             corpus = earlier.dataset.corpus
         else:
             corpus = build_corpus(source, request.read, progress)
-        return Attempt(request, source, prepare(corpus, request.recipe, request.split, progress, counted))
+        dataset = prepare(corpus, request.recipe, request.split, progress, counted, pins)
+        return Attempt(request, source, dataset)
     except Unreadable:
         raise
     except TextFSError as error:
         return Attempt(request, source, problem=str(error))
+
+
+class Recount:
+    """The open documents under another recipe, such as an ensemble's. The last is kept. For any thread."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._last: Dataset | None = None
+
+    def under(self, dataset: Dataset, recipe: Recipe | None, progress: Progress) -> Dataset:
+        """`dataset` itself if its counts will do."""
+        from textfs_gui.engine.methods.dataset import prepare
+
+        if recipe is None or recipe.same_counts(dataset.training.recipe):
+            return dataset
+        with self._lock:
+            last, origin = self._last, dataset.origin
+            wanted = dataset.corpus, recipe, origin.split
+            if last is None or (last.corpus, last.origin.recipe, last.origin.split) != wanted:
+                last = self._last = prepare(dataset.corpus, recipe, origin.split, progress, last)
+            return last
+
+    def of(self, result: Result, dataset: Dataset, progress: Progress) -> Dataset:
+        from textfs_gui.engine.methods.rerunning import recipe_of
+
+        return self.under(dataset, recipe_of(result), progress)
 
 
 @dataclass(eq=False)
@@ -69,12 +100,18 @@ class Kept:
     result: Result
     classes: tuple[str, ...]
     saved_as: Path | None = None
+    validation: Validation | None = None
+
+    @property
+    def held_out(self) -> Evaluation | None:
+        """For a refit, the method's."""
+        return self.result.before_refit.held_out
 
     @property
     def baseline(self) -> tuple[object, ...]:
         """Results for which this is equal share their “all terms” score."""
-        settings = self.result.settings
-        return self.result.origin, settings.metric, settings.target_class
+        scored = self.result.before_refit
+        return scored.origin, scored.settings.metric, scored.settings.target_class, scored.pins
 
 
 @dataclass(eq=False)
@@ -92,16 +129,19 @@ class Offer:
 class Results:
     kept: list[Kept] = field(default_factory=list)
     all_terms: dict[tuple[object, ...], Evaluation | None] = field(default_factory=dict)
+    # The JSON vocabularies that copied code and commands may name.
+    json_files: dict[Result, Path] = field(default_factory=dict)
 
     def matching(self, offer: Offer) -> Kept | None:
         """The result that keeping this offer would only repeat."""
         for kept in self.kept:
             result = kept.result
-            made_alike = (result.method, result.origin, result.settings, result.parents) == (
+            made_alike = (result.method, result.origin, result.settings, result.parents, result.pins) == (
                 offer.method,
                 offer.dataset.origin,
                 offer.settings,
                 offer.parents,
+                offer.dataset.pins,
             )
             ours, theirs = result.selection.columns, offer.selection.columns
             if made_alike and len(ours) == len(theirs) and (ours == theirs).all():
@@ -115,9 +155,41 @@ class Results:
         self.kept.append(Kept(name, result, classes))
         return self.kept[-1]
 
+    def note_saved(self, result: Result, path: Path) -> None:
+        """Whichever result the file held before, it holds no longer."""
+        self.json_files = {each: file for each, file in self.json_files.items() if file != path}
+        if path.suffix.lower() == ".json":
+            self.json_files[result] = path
+        for kept in self.kept:
+            if kept.result is result or kept.saved_as == path:
+                kept.saved_as = path if kept.result is result else None
+
     @property
     def unsaved(self) -> list[Kept]:
         return [kept for kept in self.kept if kept.saved_as is None]
+
+
+class Forms:
+    """The forms' settings, by the names that projects hold. A form may be built after a project opens."""
+
+    def __init__(self) -> None:
+        self.defaults: dict[str, Settings | str] = {}
+        self._restored: Mapping[str, Settings | str] = {}
+        self._forms: dict[str, tuple[Callable[[], Settings | str], Callable[[Any], object]]] = {}
+
+    def add(self, name: str, get: Callable[[], Settings | str], put: Callable[[Any], object]) -> None:
+        """`put` must start no work, and must ignore a value that is not for it."""
+        self.defaults[name], self._forms[name] = get(), (get, put)
+        if name in self._restored:
+            put(self._restored[name])
+
+    def values(self) -> dict[str, Settings | str]:
+        return {**self._restored, **{name: get() for name, (get, _) in self._forms.items()}}
+
+    def restore(self, values: Mapping[str, Settings | str]) -> None:
+        self._restored = values
+        for name, (_, put) in self._forms.items():
+            put(values.get(name, self.defaults[name]))
 
 
 def what_changed(then: Origin, now: Origin | None) -> str:

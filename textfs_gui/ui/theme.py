@@ -26,6 +26,7 @@ class Theme:
     error_ground: str
     warning: str
     warning_ground: str
+    mark: str
 
 
 LIGHT = Theme(
@@ -46,6 +47,7 @@ LIGHT = Theme(
     error_ground="#fdeceb",
     warning="#7a5200",
     warning_ground="#fdf4dc",
+    mark="#ffe58f",
 )
 DARK = Theme(
     window="#1b1e23",
@@ -65,6 +67,7 @@ DARK = Theme(
     error_ground="#452726",
     warning="#f2cd7a",
     warning_ground="#3e3420",
+    mark="#6b5510",
 )
 
 # Okabe and Ito's colours, then Paul Tol's: told apart with any common colour blindness, on either ground.
@@ -113,6 +116,12 @@ QPushButton[role="link"] {
 }
 QPushButton[role="link"]:hover { text-decoration: underline; }
 QPushButton[role="link"]:focus { border: 1px dotted $accent; }
+QPushButton[role="link"]:disabled { color: $faint; }
+QPushButton::menu-indicator { image: none; width: 0; }
+QToolButton { background: transparent; border: 1px solid transparent; border-radius: 4px; }
+QToolButton:hover, QToolButton:checked { background: $selection; }
+QToolButton:focus { border-color: $accent; }
+QListWidget, QTextBrowser { background: $card; border: none; }
 QLineEdit[role="find"] { background: $card; border: 1px solid $faint; border-radius: 4px; padding: 2px 4px; }
 QLineEdit[role="find"]:focus, QCheckBox::indicator:unchecked:focus { border-color: $accent; }
 QCheckBox::indicator:unchecked { background: $card; border: 1px solid $left_out; border-radius: 2px; }

@@ -1,24 +1,38 @@
-"""The main window: the tabs, the Results dock and the run bar, around one session."""
+"""The main window: the tabs, the docks and the run bar, around one session."""
 
 import sys
 import traceback
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QDockWidget, QLabel, QMainWindow, QTabWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QLabel, QMainWindow, QTabBar, QTabWidget, QWidget
 
+from textfs_gui.storage.versions import is_project
 from textfs_gui.ui import preferences
-from textfs_gui.ui.dialogs import CrashDialog, ask_file_to_open, ask_folder, confirm
+from textfs_gui.ui.dialogs import CrashDialog, ask_file_to_open, ask_folder
 from textfs_gui.ui.menus import Menus, apply_chosen_theme
+from textfs_gui.ui.projects import Projects
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.startup import resource, warm_up
 from textfs_gui.ui.state import Attempt
-from textfs_gui.ui.tabs.table import TABS, TabEntry
+from textfs_gui.ui.tabs.table import EXTRA_TABS, PINS, TABS, TabEntry
 from textfs_gui.ui.widgets.page import EmptyState, Page
-from textfs_gui.ui.widgets.parts import STRETCH, Notice, Part, button, column, label, panel, row
+from textfs_gui.ui.widgets.parts import (
+    STRETCH,
+    Commands,
+    IconButton,
+    Notice,
+    Part,
+    button,
+    column,
+    label,
+    panel,
+    row,
+)
 from textfs_gui.ui.widgets.run_bar import RunBar
-from textfs_gui.ui.wording import counted, literal, shortened
+from textfs_gui.ui.wording import literal, shortened
 
 _RECENT_ON_WELCOME = 4
 _BUILD_GAP_MS = 250
@@ -30,33 +44,76 @@ class MainWindow(QMainWindow):
         super().__init__()
         apply_chosen_theme()
         self.session = Session(self)
+        self.projects = Projects(self, self.session)
         self._discarding = False
+        self._last_tab = 0
         self.problem = Notice()
         self.tabs = QTabWidget()
         self.pages = {entry.title: self._add_page(entry) for entry in TABS}
-        self.setCentralWidget(panel(column(self.problem, self.tabs, gap=0)))
-        self.results = self._make_results()
-        self.dock = self._make_dock()
+        self.extras = {entry.title: self._add_extra(entry) for entry in EXTRA_TABS}
+        self.pins_link = button(PINS, partial(self.show_tab, PINS), "See and lift pins and bans.", "link")
+        self.tabs.setCornerWidget(panel(row(self.pins_link, margin=6)))
+        self.setCentralWidget(panel(column(self.projects.offer, self.problem, self.tabs, gap=0)))
+        self.results, self.context = self._make_results(), self._make_context()
+        self.dock = self._make_dock("Results", self.results)
+        self.context_dock = self._make_dock("In context", self.context)
         self.run_bar = RunBar(self.session.jobs)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(self.run_bar, 1)
         self.menus = Menus(self)
         self.setAcceptDrops(True)
-
-        self.session.shown_changed.connect(self._refresh)
-        self.session.results_changed.connect(self.results.refresh)
-        self.session.result_chosen.connect(self.dock.show)
-        self.session.file_opened.connect(self._opened)
-        self.session.file_refused.connect(self._refused)
-        self.session.said.connect(self.run_bar.say)
-        self.session.tab_wanted.connect(lambda title: self.tabs.setCurrentWidget(self.pages[title]))
-        self.session.jobs.crashed.connect(self.report_crash)
+        self._connect()
         self._refresh()
         self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
-        self.resizeDocks([self.dock], [280], Qt.Orientation.Horizontal)
+        self.resizeDocks([self.dock], [296], Qt.Orientation.Horizontal)
+        self.resizeDocks([self.dock, self.context_dock], [350, 310], Qt.Orientation.Vertical)
         for key, restore in (("geometry", self.restoreGeometry), ("docks", self.restoreState)):
             if isinstance(saved := preferences.store().value(key), QByteArray):
                 restore(saved)
+
+    def _connect(self) -> None:
+        session = self.session
+        self.tabs.currentChanged.connect(self._note_tab)
+        session.shown_changed.connect(self._refresh)
+        for page in (self.results, *self.extras.values()):
+            session.results_changed.connect(page.refresh)
+        session.result_chosen.connect(self.dock.show)
+        session.term_chosen.connect(self.context_dock.show)
+        session.term_chosen.connect(self.context.refresh)
+        session.file_opened.connect(self._opened)
+        session.file_refused.connect(self._refused)
+        session.complained.connect(self.complain)
+        session.said.connect(self.run_bar.say)
+        session.tab_wanted.connect(self.show_tab)
+        session.jobs.crashed.connect(self.report_crash)
+        self.projects.changed.connect(self._show_state)
+
+    def show_tab(self, title: str) -> None:
+        index = self.tabs.indexOf((self.pages | self.extras)[title])
+        self.tabs.setTabVisible(index, True)
+        self.tabs.setCurrentIndex(index)
+
+    def _add_extra(self, entry: TabEntry) -> Page:
+        session = self.session
+        page = Page(
+            EmptyState(entry.heading, entry.text),
+            lambda: session.opened is not None and len(session.results.kept) >= entry.results,
+            lambda: entry.build(session),
+        )
+        index = self.tabs.addTab(page, entry.title)
+        close = IconButton(IconButton.CLOSE, f"Close {entry.title}", partial(self._close_extra, index))
+        self.tabs.tabBar().setTabButton(index, QTabBar.ButtonPosition.RightSide, close)
+        self.tabs.setTabVisible(index, False)
+        return page
+
+    def _close_extra(self, index: int) -> None:
+        if self.tabs.currentIndex() == index:
+            self.tabs.setCurrentIndex(self._last_tab)
+        self.tabs.setTabVisible(index, False)
+
+    def _note_tab(self, index: int) -> None:
+        if index < len(TABS):
+            self._last_tab = index
 
     def _add_page(self, entry: TabEntry) -> Page:
         session, first = self.session, entry is TABS[0]
@@ -91,35 +148,71 @@ class MainWindow(QMainWindow):
 
     def _make_results(self) -> Page:
         def build() -> QWidget:
-            from textfs_gui.ui.results_panel import ResultsPanel
+            from textfs_gui.ui.results.panel import ResultsPanel
 
-            return ResultsPanel(self.session)
+            return ResultsPanel(self.session, self.projects)
 
         text = "Keep or save a list in Filters or Search, and it appears here with its held-out score."
+        self._import_link = button(
+            "Import a word list…", self.import_list, "Score terms of your own.", "link"
+        )
+        empty = EmptyState("No results yet", text, row(STRETCH, self._import_link, STRETCH), role="heading")
+        return Page(empty, lambda: bool(self.session.results.kept), build)
+
+    def _make_context(self) -> Page:
+        def build() -> QWidget:
+            from textfs_gui.ui.context_panel import ContextPanel
+
+            return ContextPanel(self.session)
+
+        text = "Click a term in any table or chart to see it in its documents."
         return Page(
-            EmptyState("No results yet", text, role="heading"), lambda: bool(self.session.results.kept), build
+            EmptyState("In context", text, role="heading"), lambda: self.session.term is not None, build
         )
 
-    def _make_dock(self) -> QDockWidget:
-        dock = QDockWidget("Results", self)
-        dock.setObjectName("results")
+    def _make_dock(self, title: str, page: Page) -> QDockWidget:
+        dock = QDockWidget(title, self)
+        dock.setObjectName(title.lower())
         dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
         dock.setTitleBarWidget(QWidget())
-        dock.setWidget(self.results)
-        dock.setMinimumWidth(250)
+        dock.setWidget(page)
+        dock.setMinimumWidth(270)
         self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
         return dock
+
+    def commands(self) -> Commands:
+        """Those that need no part to be in view."""
+        if self.session.opened is None:
+            return {}
+        from textfs_gui.ui.results.panel import result_commands
+
+        return {
+            "save_project": self.projects.save,
+            "save_project_as": self.projects.save_as,
+            "import": self.import_list,
+            **self.session.pinning.commands(),
+            **result_commands(self, self.session, self.projects),
+        }
+
+    def import_list(self) -> None:
+        from textfs_gui.ui.results.making import import_list
+
+        import_list(self, self.session)
+
+    def complain(self, message: str) -> None:
+        self._refused(message, None)
 
     def begin(self, path: Path | None) -> None:
         """Start what had to wait until the window was up."""
         self.session.jobs.start(
             "warm up", "Getting ready", warm_up, lambda _: None, self.run_bar.say, background=True
         )
+        self.projects.look_for_abandoned()
         if path is not None:
             self.open(path)
 
     def ask_to_open(self) -> None:
-        ask_file_to_open(self, self.open)
+        ask_file_to_open(self, self.open, "Open labelled texts or a project", projects=True)
 
     def ask_to_open_folder(self) -> None:
         ask_folder(self, "Open a folder with one subfolder a class", self.open)
@@ -129,12 +222,12 @@ class MainWindow(QMainWindow):
 
     def open(self, path: Path) -> None:
         self.problem.clear()
-        self.session.open(path)
+        (self.projects if is_project(path) else self.session).open(path)
 
-    def _opened(self, path: Path) -> None:
+    def _opened(self, path: Path | None) -> None:
         if path == resource("sample.csv"):
             self.run_bar.say("The sample's support messages are synthetic and model-labelled.")
-        else:
+        elif path is not None:
             preferences.remember_file(path)
         self.tabs.setCurrentIndex(0)
 
@@ -149,9 +242,19 @@ class MainWindow(QMainWindow):
             message, *([("Adjust its settings", adjust)] if attempt else []), ("Dismiss", self.problem.clear)
         )
 
+    def _show_state(self) -> None:
+        dataset, pins, path = self.session.dataset, self.session.pinning.pins, self.projects.path
+        name = path.name if path else dataset.corpus.name if dataset else ""
+        unsaved = " (unsaved)" if self.projects.unsaved() else ""
+        self.setWindowTitle(f"{name}{unsaved} – TextFS" if name else "TextFS")
+        counts = {"pinned": len(pins.pinned), "banned": len(pins.banned)}
+        self.pins_link.setText(", ".join(f"{n:,} {word}" for word, n in counts.items() if n) or PINS)
+        for link in (self.pins_link, self._import_link):
+            link.setVisible(dataset is not None)
+
     def _refresh(self) -> None:
-        dataset = self.session.dataset
-        self.setWindowTitle(f"{dataset.corpus.name} – TextFS" if dataset else "TextFS")
+        self._show_state()
+        self.context.refresh()
         for place, page in enumerate(self.pages.values()):
             page.refresh()
             # One by one while the user looks at the first, so that going to another is instant.
@@ -173,21 +276,19 @@ class MainWindow(QMainWindow):
         if len(paths) == 1:
             self.open(paths[0])
         else:
-            self._refused("TextFS opens one file or folder at a time. Drop only one.", None)
+            self.complain("TextFS opens one file or folder at a time. Drop only one.")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        unsaved = self.session.results.unsaved
-        if unsaved and not self._discarding:
+        if not self._discarding and self.projects.unsaved():
             event.ignore()
-            names = "\n".join(kept.name for kept in unsaved[:8])
-            subject = counted(len(unsaved), "result is", "results are")
-            confirm(self, f"{subject} not saved:\n\n{names}", {"Close without saving": self._discard})
+            self.projects.ask_before("Close without saving", self._discard, closing=True)
             return
         preferences.store().setValue("geometry", self.saveGeometry())
         preferences.store().setValue("docks", self.saveState())
         # A kernel that is being compiled cannot be stopped, so vanish first and then wait.
         self.hide()
         self.session.jobs.close()
+        self.projects.close()
         event.accept()
 
     def _discard(self) -> None:

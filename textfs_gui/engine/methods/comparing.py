@@ -93,9 +93,9 @@ def _in_both(first: Result, second: Result) -> pa.Array:
     return pc.is_in(identities(first.terms), identities(second.terms))
 
 
-def shared_terms(results: Sequence[Result]) -> list[list[int]]:
-    """How many terms each pair of results has in common."""
-    return [[_in_both(first, second).true_count for second in results] for first in results]
+def shared_terms(result: Result, others: Sequence[Result]) -> list[int]:
+    """How many terms each of the others has in common with a result."""
+    return [_in_both(result, other).true_count for other in others]
 
 
 def compare(dataset: Dataset, first: Result, second: Result, progress: Progress) -> Comparison:

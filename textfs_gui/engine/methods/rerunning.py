@@ -29,14 +29,23 @@ from textfs_gui.engine.terms.documents import Documents
 from textfs_gui.engine.terms.recipe import Recipe
 
 
+def recipe_of(result: Result) -> Recipe:
+    """The recipe that counts a result's terms. An ensemble has n-grams of its own."""
+    recipe, settings = result.origin.recipe, result.before_refit.settings
+    assert isinstance(recipe, Recipe)
+    return with_ngrams(recipe, settings) if isinstance(settings, EnsembleSettings) else recipe
+
+
+def rests_on_a_list(result: Result) -> bool:
+    """Whether a word list has a part in it: that cannot be chosen again, so folds may flatter it."""
+    return result.method == LIST or any(map(rests_on_a_list, result.parents))
+
+
 def dataset_for(
     dataset: Dataset, result: Result, progress: Progress, split: SplitSettings | None = None
 ) -> Dataset:
     """The open corpus under a result's own recipe and pins. It is counted again only for another recipe."""
-    recipe, split = result.origin.recipe, split or dataset.origin.split
-    assert isinstance(recipe, Recipe)
-    if isinstance(settings := result.before_refit.settings, EnsembleSettings):
-        recipe = with_ngrams(recipe, settings)
+    recipe, split = recipe_of(result), split or dataset.origin.split
     if (recipe, split, result.pins) == (dataset.origin.recipe, dataset.origin.split, dataset.pins):
         return dataset
     return prepare(dataset.corpus, recipe, split, progress, dataset, result.pins)
@@ -60,11 +69,6 @@ class Rerun:
         self._result = result.before_refit
         self.dataset = dataset_for(dataset, self._result, progress, split)
         self._parents = [Rerun(self.dataset, parent, progress) for parent in self._result.parents]
-
-    @property
-    def given(self) -> bool:
-        """Whether a word list has a part in it: that cannot be chosen again, so folds may flatter it."""
-        return self._result.method == LIST or any(parent.given for parent in self._parents)
 
     def _on_same_rows(self, documents: Documents, progress: Progress) -> pa.Table:
         own = self.dataset.training.take(self.dataset.split.train.searchsorted(documents.rows))

@@ -22,7 +22,7 @@ from textfs_gui.engine.filters.ranking import order_terms
 from textfs_gui.engine.filters.scores import score_terms
 from textfs_gui.engine.filters.settings import Filter, FilterSettings
 from textfs_gui.engine.methods.dataset import Dataset
-from textfs_gui.engine.methods.rerunning import Rerun
+from textfs_gui.engine.methods.rerunning import Rerun, rests_on_a_list
 from textfs_gui.engine.objectives.lanes import padded
 from textfs_gui.engine.terms.documents import Documents
 
@@ -120,7 +120,7 @@ def size_chart(
         found = [rerun(_others(own, fold_of, fold), progress.quiet()).columns for fold in folds]
         size = len(result.terms)
         smaller = [each for each in ladder(own, size) if each < size]
-        curve = Curve(result.name, points(own, found, [size, *smaller]), rerun.given)
+        curve = Curve(result.name, points(own, found, [size, *smaller]), rests_on_a_list(result))
         chart = replace(chart, curves=(*chart.curves, curve))
     report("all terms")
     everything = cross_predict(settings.model, training, fold_of, list(vocabularies), progress, _in_the_dual)

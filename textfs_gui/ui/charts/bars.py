@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyqtgraph as pg
+from PySide6.QtCore import Signal
 
 from textfs_gui.ui import theme
 from textfs_gui.ui.charts.chart import Chart, round_ticks
@@ -21,6 +22,8 @@ class Bar:
 
 class BarChart(Chart):
     """Shows the first bars that fit. With `every`, too many bars stand upright, named on hovering."""
+
+    picked = Signal(int)
 
     def __init__(self, title: str, *, every: str = "") -> None:
         """`every` is the title of the axis under upright bars."""
@@ -80,9 +83,16 @@ class BarChart(Chart):
         named = not self._every and len(paints) <= _LEGEND_ENTRIES
         self.set_legend([(paint, shortened(name, 16)) for name, paint in paints.items() if named])
 
-    def describe(self, x: float, y: float) -> str:
+    def _bar_at(self, x: float, y: float) -> int | None:
         place = round(x if self._upright else -y)
-        if not 0 <= place < len(self._shown):
+        return place if 0 <= place < len(self._shown) else None
+
+    def clicked_at(self, x: float, y: float) -> None:
+        if (place := self._bar_at(x, y)) is not None:
+            self.picked.emit(place)
+
+    def describe(self, x: float, y: float) -> str:
+        if (place := self._bar_at(x, y)) is None:
             return ""
         bar = self.bars[place]
         pointer = f"\nPoints to {bar.class_name}" if bar.class_name and not self._every else ""

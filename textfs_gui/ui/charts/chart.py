@@ -4,21 +4,29 @@ import html
 import math
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
-from PySide6.QtGui import QColor, QPainterPath, QResizeEvent, QShowEvent
+from PySide6.QtCore import QBuffer, QEvent, QPoint, QPointF, QRect, Qt, QTimer
+from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QPainterPath, QResizeEvent, QShowEvent
+from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QFrame, QGraphicsPathItem, QLabel, QSizePolicy, QToolTip, QWidget
 
+from textfs_gui.storage.atomic import replacing
+from textfs_gui.storage.suffixes import writer_for
 from textfs_gui.ui import theme
-from textfs_gui.ui.widgets.parts import column, label
+from textfs_gui.ui.dialogs import ask_file_to_save
+from textfs_gui.ui.session import session_of
+from textfs_gui.ui.widgets.parts import IconButton, column, label, row
 from textfs_gui.ui.wording import short_number, tooltip
 
 Ticks = list[tuple[float, str]]
 
 _TURN_MS = 4
 _FIRST_TURN_MS = 40
+# Pixels of a PNG to one of the screen, so that it stays sharp on a slide.
+_PNG_SCALE = 2
 
 
 def log_ticks(low: float, high: float, most: int = 6) -> Ticks:
@@ -68,7 +76,10 @@ class Chart(QFrame):
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self._legend.hide()
-        self._layout = column(self.title, self._legend, self.hint, margin=8, gap=2, grow=self.hint)
+        self.export_button = IconButton(IconButton.EXPORT, "Export this chart as PNG or SVG", self.export)
+        self.export_button.hide()
+        top = row(self.title, self.export_button, grow=self.title, gap=2)
+        self._layout = column(top, self._legend, self.hint, margin=8, gap=2, grow=self.hint)
         self.setLayout(self._layout)
         # Made when first drawn: a plot is slow enough to build that several at once would be felt.
         self.plot: Any = None
@@ -110,6 +121,7 @@ class Chart(QFrame):
         if self.plot is None and self.has_data():
             self._make_plot()
         self.hint.setVisible(not self.has_data())
+        self.export_button.setVisible(self.has_data())
         if self.plot is not None:
             self.plot.clear()
             self.plot.setVisible(self.has_data())
@@ -135,6 +147,50 @@ class Chart(QFrame):
 
     def add_footer(self, footer: QWidget) -> None:
         self._layout.addWidget(footer)
+
+    def export(self) -> None:
+        kinds = {".png": "Picture", ".svg": "Drawing that scales"}
+        ask_file_to_save(self, "Export chart", self.accessibleName(), kinds, self._save)
+
+    def _save(self, path: Path) -> None:
+        """Widgets paint only on this thread, and quickly; a worker compresses and writes."""
+        size = self.plot.geometry().adjusted(0, -self.plot.y(), 2 * self.plot.x(), self.plot.x()).size()
+        image, drawing, buffer = (
+            QImage(size * _PNG_SCALE, QImage.Format.Format_RGB32),
+            QSvgGenerator(),
+            QBuffer(),
+        )
+        image.setDevicePixelRatio(_PNG_SCALE)
+        drawing.setOutputDevice(buffer)
+        drawing.setSize(size)
+        drawing.setViewBox(QRect(QPoint(), size))
+        drawing.setResolution(self.logicalDpiX())
+        drawing.setTitle(self.accessibleName())
+        drawing.setDescription("")
+        as_svg = path.suffix.lower() == ".svg"
+        self._paint(drawing if as_svg else image)
+
+        def save(_: object) -> None:
+            writer_for(path, dict.fromkeys((".png", ".svg")))
+            encoded = QBuffer()
+            if not as_svg:
+                image.save(encoded, "PNG")  # type: ignore[call-overload]
+            with replacing(path) as file:
+                file.write(svg if as_svg else encoded.data().data())
+
+        svg = buffer.data().data()
+        session_of(self).export("the chart", path, save)
+
+    def _paint(self, device: QPaintDevice) -> None:
+        with QPainter(device) as painter:
+            painter.fillRect(self.rect(), self._theme.card)
+            painter.setFont(self.title.font())
+            painter.setPen(self._theme.text)
+            # The title on screen may say where to click, which a picture should not.
+            painter.drawText(self.title.geometry(), self.title.alignment(), self.title.text().split(": ")[0])
+            if self._legend.isVisible():
+                self._legend.render(painter, self._legend.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
+            self.plot.scene().render(painter, self.plot.geometry().toRectF(), self.plot.viewRect())
 
     def set_axis(self, side: str, title: str, ticks: Ticks, *, grid: bool = False) -> None:
         axis = self.plot.getAxis(side)

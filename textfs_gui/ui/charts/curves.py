@@ -23,7 +23,7 @@ _KEY_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageDown: -10
 
 @dataclass(frozen=True)
 class Series:
-    """`colour` names one of the theme's. A series `aside` has its own scale, on the right."""
+    """`colour` names one of the theme's, or is #rrggbb. A series `aside` has its own scale, on the right."""
 
     name: str
     colour: str
@@ -32,6 +32,9 @@ class Series:
     spreads: Sequence[float] = ()
     dashed: bool = False
     aside: bool = False
+
+    def ink(self, colours: theme.Theme) -> str:
+        return getattr(colours, self.colour, self.colour)
 
 
 class CurveChart(Chart):
@@ -83,7 +86,7 @@ class CurveChart(Chart):
                 ticks = round_ticks(0, (high - low) / scale, 4)
                 self.set_axis("right", line.name, [(low + value * scale, text) for value, text in ticks])
                 ys = low + ys * scale
-            self._add_line(line, ys, getattr(colours, line.colour))
+            self._add_line(line, ys, line.ink(colours))
         self._mark(colours)
         across = (
             log_ticks(left, right) if self._log else round_ticks(left, right, self.width() // 70, whole=True)
@@ -91,7 +94,7 @@ class CurveChart(Chart):
         self.set_axis("bottom", self._titles[0] + (" (log scale)" if self._log else ""), across)
         self.set_axis("left", self._titles[1], round_ticks(low, high, 5), grid=True)
         self.set_view((left, right), (low, high))
-        self.set_legend([(getattr(colours, line.colour), line.name) for line in self.series], "━")
+        self.set_legend([(line.ink(colours), line.name) for line in self.series], "━")
 
     def _add_line(self, line: Series, ys: Any, colour: str) -> None:
         drawn = np.unique(np.linspace(0, len(ys) - 1, _MOST_DRAWN).round().astype(int))
@@ -110,7 +113,9 @@ class CurveChart(Chart):
             pg.PlotCurveItem(xs, ys, pen=pg.mkPen(colour, width=2, style=style), antialias=True)
         )
         if len(xs) <= _DOTS_UP_TO and (len(xs) == 1 or not line.dashed):
-            self.plot.addItem(pg.ScatterPlotItem(xs, ys, size=5, pen=None, brush=colour, antialias=True))
+            # Cached dots would be bitmaps in an exported drawing.
+            dots = pg.ScatterPlotItem(xs, ys, size=5, pen=None, brush=colour, antialias=True, useCache=False)
+            self.plot.addItem(dots)
 
     def _mark(self, colours: theme.Theme) -> None:
         for size in {self._suggested, self.chosen} - {None}:
@@ -124,12 +129,11 @@ class CurveChart(Chart):
                 anchors = [(1 if late else 0, 1)] * 2
                 pg.InfLineLabel(marker, "suggested", position=0.02, color=colours.muted, anchors=anchors)
 
-    def _nearest(self, x: float) -> int:
-        xs = self.series[0].xs
+    def _nearest(self, x: float, xs: Sequence[int]) -> int:
         return xs[int(np.abs(self.place(xs) - x).argmin())]
 
     def describe(self, x: float, y: float) -> str:
-        at = self._nearest(x)
+        at = self._nearest(x, [at for line in self.series for at in line.xs])
         lines = [f"{self._titles[0]}: {at:,}"]
         for line in self.series:
             if at in line.xs:
@@ -143,7 +147,7 @@ class CurveChart(Chart):
     def clicked_at(self, x: float, y: float) -> None:
         if self.chosen is not None:
             self.setFocus()
-            self.picked.emit(self._nearest(x))
+            self.picked.emit(self._nearest(x, self.series[0].xs))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = _KEY_STEPS.get(Qt.Key(event.key()))

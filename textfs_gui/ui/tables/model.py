@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QFont
 
 from textfs_gui.engine.core.arrays import Bools, Ints
 from textfs_gui.ui import theme
@@ -20,9 +20,9 @@ Row = dict[str, Any]
 _ROOT = QModelIndex()
 _BLOCK = 32
 _CACHED_BLOCKS = 64
-_DISPLAY, _TIP, _ALIGNMENT, _DECORATION, _FOREGROUND = (
+_DISPLAY, _TIP, _ALIGNMENT, _DECORATION, _FOREGROUND, _FONT = (
     int(getattr(Qt.ItemDataRole, f"{name}Role"))
-    for name in ("Display", "ToolTip", "TextAlignment", "Decoration", "Foreground")
+    for name in ("Display", "ToolTip", "TextAlignment", "Decoration", "Foreground", "Font")
 )
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -34,6 +34,14 @@ def plain(value: Any) -> str:
     if isinstance(value, float):
         return number(value)
     return f"{value:,}" if isinstance(value, int) else shortened(str(value), 300)
+
+
+def score_text(score: float | None) -> str:
+    return "–" if score is None else f"{score:.3f}"
+
+
+def share_text(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.0995 else f"{share:.1%}"
 
 
 @dataclass(frozen=True)
@@ -86,6 +94,7 @@ class ArrowModel(QAbstractTableModel):
         self.columns: Sequence[Column] = ()
         self.rows: Ints | None = None
         self.kept: Bools | None = None
+        self.font_of: Callable[[Row, Column], QFont | None] | None = None
         self._count = 0
         self._numeric: list[bool] = []
         self._blocks: dict[int, list[Row]] = {}
@@ -124,6 +133,8 @@ class ArrowModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _ALIGNMENT:
             return _RIGHT if self._numeric[index.column()] else _LEFT
+        if role == _FONT and self.font_of is not None:
+            return self.font_of(self.record(index.row()), self.columns[index.column()])
         if role not in (_DISPLAY, _TIP, _DECORATION, _FOREGROUND):
             return None
         column, record = self.columns[index.column()], self.record(index.row())

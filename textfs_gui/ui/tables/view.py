@@ -1,16 +1,20 @@
 """The table that every tab uses: sortable and searchable at any size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QSize, Qt, Signal
-from PySide6.QtWidgets import QFrame, QHeaderView, QLineEdit, QSizePolicy, QTableView
+from PySide6.QtWidgets import QFrame, QHeaderView, QLineEdit, QSizePolicy, QTableView, QWidget
 
 from textfs_gui.engine.core.arrays import Bools, Ints
+from textfs_gui.storage.tables import TABLE_WRITERS, save_table
+from textfs_gui.ui.dialogs import ask_file_to_save
 from textfs_gui.ui.jobs import Jobs
+from textfs_gui.ui.session import session_of
 from textfs_gui.ui.tables.model import ArrowModel, Column, arrange, is_numeric
-from textfs_gui.ui.widgets.parts import column, label, row
+from textfs_gui.ui.widgets.parts import Commands, IconButton, column, label, row
 from textfs_gui.ui.wording import counted
 
 # A table of fewer bytes is arranged in less time than it takes to start a thread and flicker.
@@ -32,16 +36,29 @@ def style_rows(view: QTableView) -> None:
     view.verticalHeader().setDefaultSectionSize(view.fontMetrics().height() + 6)
 
 
+def export_button(export: Callable[[], object]) -> IconButton:
+    return IconButton(IconButton.EXPORT, "Export this table as CSV or a workbook", export)
+
+
+def export_table(widget: QWidget, name: str, table: Callable[[], pa.Table]) -> None:
+    """`table` is called on a worker."""
+
+    def chosen(path: Path) -> None:
+        session_of(widget).export("the table", path, lambda progress: save_table(table(), path, progress))
+
+    ask_file_to_save(widget, "Export table", name, dict.fromkeys(TABLE_WRITERS, "Table"), chosen)
+
+
 class Table(QFrame):
     """`noun` names a row. Clicking a header sorts by it, again reverses, and a third time undoes."""
 
     row_chosen = Signal(int)
     rearranged = Signal()
 
-    def __init__(self, jobs: Jobs, title: str, noun: str, *, findable: bool = True) -> None:
+    def __init__(self, jobs: Jobs, title: str, noun: str, *, plural: str = "", findable: bool = True) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self._jobs, self._noun = jobs, noun
+        self._jobs, self._nouns = jobs, (noun, plural)
         self._table = pa.table({})
         self._columns: Sequence[Column] = ()
         self._kept: Bools | None = None
@@ -59,10 +76,31 @@ class Table(QFrame):
         self.find_box.setMaximumWidth(180)
         self.find_box.setVisible(findable)
         self.find_box.textChanged.connect(self._arrange)
-        top = row(self.title, self.count, self.find_box, grow=self.count, gap=12)
-        top.setContentsMargins(6, 4, 4, 0)
-        self.setLayout(column(top, self.view, margin=2, gap=2))
-        self.setMinimumHeight(110)
+        self.export_button = export_button(self.export)
+        self.export_button.hide()
+        self._top = row(self.title, self.count, self.find_box, self.export_button, grow=self.count, gap=10)
+        self._top.setContentsMargins(6, 4, 4, 0)
+        self.setLayout(column(self._top, self.view, margin=2, gap=2))
+        self.setMinimumHeight(100)
+
+    def add_to_heading(self, *parts: QWidget) -> None:
+        for part in parts:
+            self._top.insertWidget(self._top.indexOf(self.find_box), part)
+
+    def commands(self) -> Commands:
+        if not self.model.columns:
+            return {}
+        finding: Commands = {"find": self._find} if self.find_box.isVisible() else {}
+        return {"select_all": self.view.selectAll, "export": self.export, **finding}
+
+    def _find(self) -> None:
+        self.find_box.setFocus()
+        self.find_box.selectAll()
+
+    def export(self) -> None:
+        """The rows as they are found and sorted."""
+        data, rows = self.model.table.select([column.name for column in self.model.columns]), self.model.rows
+        export_table(self, self.title.text(), lambda: data if rows is None else data.take(rows))
 
     def _make_view(self) -> QTableView:
         view = QTableView()
@@ -145,9 +183,10 @@ class Table(QFrame):
         if self._sort is not None:
             order = Qt.SortOrder.DescendingOrder if self._sort[1] else Qt.SortOrder.AscendingOrder
             header.setSortIndicator(names.index(self._sort[0]), order)
-        total = counted(len(self._table), self._noun) if self._columns else ""
+        total = counted(len(self._table), *self._nouns) if self._columns else ""
         found = self.model.rowCount()
         self.count.setText(total if found == len(self._table) else f"{found:,} of {total}")
+        self.export_button.setVisible(bool(self._columns))
         self.rearranged.emit()
 
     def _fit_columns(self) -> None:
@@ -166,3 +205,11 @@ class Table(QFrame):
                     metrics.horizontalAdvance(shown.title) + 24, shown.characters * metrics.averageCharWidth()
                 )
                 header.resizeSection(section, min(max(width, least), _WIDEST))
+
+
+def table_commands(page: QWidget) -> Commands:
+    """Those of the page's table that has the focus, or else of the first in view."""
+    tables = [table for table in page.findChildren(Table) if table.isVisible()]
+    focus = page.window().focusWidget()
+    tables.sort(key=lambda table: focus is None or not table.isAncestorOf(focus))
+    return tables[0].commands() if tables else {}

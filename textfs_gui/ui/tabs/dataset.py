@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtWidgets import QSplitter, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from textfs_gui.engine.core.settings import SplitSettings
 from textfs_gui.engine.corpus.corpus import Corpus
@@ -11,8 +11,7 @@ from textfs_gui.ui.charts.bars import Bar, BarChart
 from textfs_gui.ui.charts.histogram import Histogram, bin_most
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Attempt
-from textfs_gui.ui.tables.commands import table_commands
-from textfs_gui.ui.tables.view import Table
+from textfs_gui.ui.tables.view import Table, table_commands
 from textfs_gui.ui.tabs.dataset_classes import ClassTable
 from textfs_gui.ui.tabs.dataset_example import Example
 from textfs_gui.ui.tabs.dataset_reading import ReadingPanel
@@ -20,7 +19,17 @@ from textfs_gui.ui.tabs.dataset_recipe import RecipeForm
 from textfs_gui.ui.tabs.dataset_rows import account, show_preview, show_repeats, show_skipped
 from textfs_gui.ui.widgets.data_problem import explain_problem
 from textfs_gui.ui.widgets.form import SettingsForm
-from textfs_gui.ui.widgets.parts import Commands, Figure, Notice, button, column, label, panel, row
+from textfs_gui.ui.widgets.parts import (
+    Commands,
+    Figure,
+    Notice,
+    button,
+    column,
+    inner_tabs,
+    label,
+    panel,
+    row,
+)
 from textfs_gui.ui.widgets.tab import Tab, section
 from textfs_gui.ui.wording import shortened
 
@@ -75,10 +84,8 @@ class DatasetTab(Tab):
             charts=self._charts,
             table=self.pages,
             footer=[self.account],
+            charts_percent=38,
         )
-        splitter = self.pages.parentWidget()
-        assert isinstance(splitter, QSplitter)
-        splitter.setSizes([3800, 6200])
         session.shown_changed.connect(self._show_attempt)
         self._show_attempt()
 
@@ -102,21 +109,16 @@ class DatasetTab(Tab):
         self.example = Example(jobs)
         self.repeats = Table(jobs, "Repeated texts", "text")
         self.skipped = Table(jobs, "Skipped rows", "row")
-        pages = QTabWidget()
-        pages.setProperty("role", "inner")
-        for page, title, tip in (
+        return inner_tabs(
             (self._preview_page, "Preview", "The file as it was read."),
             (self.class_table, "Classes", "Rename, merge and drop classes."),
             (self.example, "Before and after", "What the recipe makes of a training document."),
             (self.repeats, "Repeats", "Texts that occur more than once, and conflicting labels."),
             (self.skipped, "Skipped", "Each row that was not used, with the reason."),
-        ):
-            pages.setTabToolTip(pages.addTab(page, title), tip)
-        return pages
+        )
 
     def commands(self) -> Commands:
-        tables = [table for table in (self.preview, self.repeats, self.skipped) if table.isVisible()]
-        return table_commands(self.session, tables[0], self.problem.say) if tables else {}
+        return {"export": self.class_table.export} if self.class_table.isVisible() else table_commands(self)
 
     def _revise(self) -> None:
         assert self.session.shown is not None

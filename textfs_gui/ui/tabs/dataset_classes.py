@@ -3,6 +3,7 @@
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableWidget, QTableWidgetItem
 
@@ -12,7 +13,7 @@ from textfs_gui.engine.corpus.source import Source
 from textfs_gui.ui import theme
 from textfs_gui.ui.jobs import Jobs
 from textfs_gui.ui.state import Attempt
-from textfs_gui.ui.tables.view import style_rows
+from textfs_gui.ui.tables.view import export_button, export_table, style_rows
 from textfs_gui.ui.tabs.dataset_reading import columns_in_use
 from textfs_gui.ui.widgets.parts import button, column, label, row
 from textfs_gui.ui.wording import shortened, tooltip
@@ -39,6 +40,7 @@ class ClassTable(QFrame):
         self._jobs = jobs
         self._counted: tuple[Source | None, str | None] = None, None
         self._labels: list[str] = []
+        self._sizes: list[int] = []
         self._names: dict[str, str] = {}
         self._dropped: set[str] = set()
         self._shown: Attempt | None = None
@@ -48,7 +50,8 @@ class ClassTable(QFrame):
         self._merge = button("Merge", self._merge_selected, "Make one class of the selected labels.")
         self._drop = button("Drop", self._drop_selected, "Leave out the documents of the selected labels.")
         self._reset = button("Reset", self._undo_all, "Take every label as it is in the file.")
-        top = row(self.hint, self._rename, self._merge, self._drop, self._reset, grow=self.hint, gap=6)
+        edits = self._rename, self._merge, self._drop, self._reset
+        top = row(self.hint, *edits, export_button(self.export), grow=self.hint, gap=6)
         top.setContentsMargins(6, 4, 4, 0)
         self.setLayout(column(top, self.view, margin=2, gap=2))
         self._enable()
@@ -94,7 +97,7 @@ class ClassTable(QFrame):
 
     def _list(self, sizes: dict[str, int], hint: str) -> None:
         self.hint.setText(hint)
-        self._labels = list(sizes)
+        self._labels, self._sizes = list(sizes), list(sizes.values())
         self.view.setRowCount(0)
         self.view.setRowCount(len(sizes))
         for place, (name, size) in enumerate(sizes.items()):
@@ -111,6 +114,15 @@ class ClassTable(QFrame):
         item = self.view.item(place, section)
         assert item is not None
         return item
+
+    def export(self) -> None:
+        places = range(len(self._labels))
+        cells = {
+            title: [self._item(place, section).text() for place in places]
+            for section, title in enumerate(("label", "rows", "class", "note"))
+        }
+        table = pa.table(cells | {"rows": self._sizes})
+        export_table(self, "Classes", lambda: table)
 
     def _show_classes(self) -> None:
         dataset = self._shown.dataset if self._shown else None

@@ -23,8 +23,7 @@ from textfs_gui.ui.charts.curves import CurveChart
 from textfs_gui.ui.charts.heat_map import HeatMap
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept, Offer
-from textfs_gui.ui.tables.commands import table_commands
-from textfs_gui.ui.tables.view import Table
+from textfs_gui.ui.tables.view import Table, table_commands
 from textfs_gui.ui.tabs.ensemble_bar import EnsembleBar
 from textfs_gui.ui.tabs.ensemble_form import EnsembleForm
 from textfs_gui.ui.tabs.ensemble_views import MODEL_COLUMNS, models_table, savings, split_of, validated
@@ -100,12 +99,18 @@ class EnsembleTab(Tab):
             table=self.table,
             footer=[self.bar],
         )
+        session.forms.add("ensemble", lambda: self.settings.form.settings, self._restore)
+        self.validation_form.keep_in(session.forms, "ensemble validation")
+        session.started_afresh.connect(lambda: session.jobs.stop(_JOB))
         session.results_changed.connect(self._follow_results)
         self._follow_results()
 
     def commands(self) -> Commands:
-        tables = table_commands(self.session, self.table, self.bar.problem.say)
-        return {"run": self._run, **tables, **self.bar.commands()}
+        return {"run": self._run, **table_commands(self), **self.bar.commands()}
+
+    def _restore(self, settings: object) -> None:
+        if isinstance(settings, EnsembleSettings):
+            self.settings.restore(settings, self.session.classes)
 
     def leave_dataset(self) -> None:
         self._workshop = None
@@ -129,7 +134,7 @@ class EnsembleTab(Tab):
             self._show_kept(ensembles[-1])
         elif self.kept is not None:
             self._show_view(View(()), "")
-            self.status.setText("The ensemble was removed from Results.")
+            self.status.setText("The ensemble is no longer in Results.")
 
     def _settings_changed(self) -> None:
         self.problem.clear()

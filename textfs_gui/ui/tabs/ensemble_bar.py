@@ -1,10 +1,10 @@
 """The footer of the Ensemble tab: how the stacks compare, and what can be done with the pruned one."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.ensemble.settings import Spec
 from textfs_gui.engine.methods.ensemble import ensemble_of, vocabulary_of
 from textfs_gui.storage.ensemble import SUFFIX, save_ensemble
@@ -33,7 +33,7 @@ class EnsembleBar(QWidget):
             "Save the vocabulary of the kept model chosen in the table.",
         )
         self._union_button = button(
-            "Save union…", self._save_union, "Save the union of the kept models' vocabularies. (Ctrl+S)"
+            "Save union…", self._save_union, "Save the union of the kept models' vocabularies. (Ctrl+L)"
         )
         self._save_button = button(
             "Save ensemble…", self._save, "Save the kept models as one file that can label texts.", "primary"
@@ -72,7 +72,7 @@ class EnsembleBar(QWidget):
             self,
             kept.result.origin.data_name,
             kept.name,
-            lambda path: self._session.save(kept, path, self.problem.say),
+            lambda path: self._session.save(kept.result, path, self.problem.say),
         )
 
     def _save_model(self) -> None:
@@ -82,8 +82,8 @@ class EnsembleBar(QWidget):
         def chosen(path: Path) -> None:
             session.write(
                 path,
-                lambda: save_vocabulary(vocabulary_of(result, spec), path),
-                lambda: session.said.emit(f"Saved the terms of {spec.label} as {path}"),
+                lambda progress: save_vocabulary(vocabulary_of(result, spec), path, progress),
+                lambda _: session.said.emit(f"Saved the terms of {spec.label} as {path}"),
                 self.problem.say,
             )
 
@@ -95,13 +95,13 @@ class EnsembleBar(QWidget):
         assert kept is not None
 
         def chosen(path: Path) -> None:
-            def done() -> None:
-                kept.saved_as = path
+            def done(_: None) -> None:
+                session.results.note_saved(kept.result, path)
                 session.results_changed.emit()
                 session.said.emit(f"Saved the ensemble as {path}")
 
             ensemble = ensemble_of(kept.result)
-            session.write(path, lambda: save_ensemble(ensemble, path, Progress()), done, self.problem.say)
+            session.write(path, partial(save_ensemble, ensemble, path), done, self.problem.say)
 
         self.problem.clear()
         name = Path(kept.result.origin.data_name).stem

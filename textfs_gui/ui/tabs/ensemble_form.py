@@ -64,14 +64,22 @@ class EnsembleForm(QWidget):
         if settings.target_class not in (None, *classes):
             self.form.set_settings(settings.changed(target_class=None))
 
+    def restore(self, settings: EnsembleSettings, classes: Sequence[str]) -> None:
+        self.set_classes(classes)
+        self.form.set_settings(settings)
+        self._show_preset()
+
     def _take_preset(self) -> None:
         if preset := self._presets.get(self.preset.value()):
             self.form.take({name: getattr(preset, name) for name in self._ticks})
             self.changed.emit()
 
     def _edited(self) -> None:
+        self._show_preset()
+        self.changed.emit()
+
+    def _show_preset(self) -> None:
         specs = self.form.settings.specs if self.form.valid else None
         self.preset.set_value(
             next((name for name, each in self._presets.items() if each.specs == specs), _CUSTOM)
         )
-        self.changed.emit()

@@ -1,29 +1,36 @@
 """The Filters tab: every term ranked, and a cut that its controls, its chart and its score all follow."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QTabWidget
+import pyarrow as pa
+from PySide6.QtCore import Qt
 
-from textfs_gui.engine.core.result import Point, Selection
+from textfs_gui.engine.core.pins import terms_in
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Origin, Point, Selection
+from textfs_gui.engine.filters.keywords import top_keywords
 from textfs_gui.engine.filters.settings import Filter, FilterSettings
+from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.engine.methods.table import FILTERS
 from textfs_gui.ui.charts.bars import Bar, BarChart
 from textfs_gui.ui.charts.histogram import Histogram
 from textfs_gui.ui.session import Session
-from textfs_gui.ui.state import Offer
-from textfs_gui.ui.tables.commands import table_commands
+from textfs_gui.ui.state import Kept, Offer
 from textfs_gui.ui.tables.model import Column, Row
-from textfs_gui.ui.tables.terms import term_columns
-from textfs_gui.ui.tables.view import Table
+from textfs_gui.ui.tables.terms import TermTable, term_columns
+from textfs_gui.ui.tables.view import table_commands
 from textfs_gui.ui.tabs.filter_work import Cut, Ranked
 from textfs_gui.ui.tabs.limits import Limits
+from textfs_gui.ui.tabs.size_page import SizePage
 from textfs_gui.ui.widgets.editors import NumberEditor
 from textfs_gui.ui.widgets.form import SettingsForm
+from textfs_gui.ui.widgets.keywords import Keywords
 from textfs_gui.ui.widgets.method_form import MethodForm
 from textfs_gui.ui.widgets.offer_bar import OfferBar
-from textfs_gui.ui.widgets.parts import Commands, Notice, button, panel, row
+from textfs_gui.ui.widgets.parts import Commands, Notice, button, inner_tabs, panel, row
 from textfs_gui.ui.widgets.tab import Tab, section
 from textfs_gui.ui.wording import in_sentence
 
@@ -48,6 +55,12 @@ def _columns(ranked: Ranked) -> list[Column]:
     return columns + [score(each) for each in Filter if each not in [column.name for column in columns]]
 
 
+def _keywords(
+    filter: Filter, dataset: Dataset, per_class: int, progress: Progress
+) -> tuple[pa.Table, Dataset]:
+    return top_keywords(dataset.training, filter, per_class), dataset
+
+
 class FiltersTab(Tab):
     """`_asked` is the cut as the user last gave it, by one of three names; empty asks for a suggestion."""
 
@@ -56,6 +69,7 @@ class FiltersTab(Tab):
         self.ranked: Ranked | None = None
         self._asked: dict[str, Any] = {}
         self._suggested: Point | None = None
+        self._cut_on: Origin | None = None
         self.methods = MethodForm("Filter", FILTERS, Filter.CHI2, hidden=(*_CUTS, "max_size"))
         self.methods.changed.connect(self._settings_changed)
         self.cut_editors = {
@@ -84,28 +98,62 @@ class FiltersTab(Tab):
         self.histogram.dragged.connect(self._dragged)
         self.histogram.dropped.connect(self._dragged)
         self.top_terms = BarChart("Top terms")
-        self.pages = QTabWidget()
-        self.pages.setProperty("role", "inner")
-        self.pages.addTab(panel(row(self.histogram, self.top_terms)), "Scores")
-        self.pages.addTab(self.limits.page, "DF limits")
-        self.table = Table(session.jobs, "Ranked terms", "term")
+        self.top_terms.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.top_terms.picked.connect(self._show_top_term)
+        self.keywords = Keywords(session, "filter keywords", 20)
+        self.sizes = SizePage(session, self.methods)
+        self.pages = inner_tabs(
+            (panel(row(self.histogram, self.top_terms)), "Scores", "The ranking, and where it is cut."),
+            (self.limits.page, "DF limits", "Leave out terms that are too rare or too common."),
+            (self.keywords, "Keywords", "The best terms of each class."),
+            (self.sizes, "Score by size", "Compare the filters, and your results, at every size."),
+        )
+        self.pages.currentChanged.connect(self._turned)
+        self.table = TermTable(session, "Ranked terms")
         self.offer_bar = OfferBar(session)
+        cut, (limits, tuning) = (
+            section("Cut", self.cut_form, self.problem, link=self.suggest_button),
+            self.limits.sections,
+        )
+        self._cut_sections = cut, tuning
         self.arrange(
-            settings=[
-                self.methods,
-                section("Cut", self.cut_form, self.problem, link=self.suggest_button),
-                *self.limits.sections,
-            ],
+            settings=[self.methods, self.sizes.choices, cut, limits, tuning],
             actions=[self.tune_button],
             header=[self.data_problem],
             charts=self.pages,
             table=self.table,
             footer=[self.offer_bar],
         )
+        self.methods.keep_in(session, "filter")
+        session.forms.add("filter cut", lambda: FilterSettings(**self._asked), self._restore_cut)
+        session.size_chart_wanted.connect(self._show_sizes)
 
     def commands(self) -> Commands:
-        tables = table_commands(self.session, self.table, self.offer_bar.problem.say)
-        return {"run": self._tune, **tables, **self.offer_bar.commands()}
+        if self.keywords.isVisible():
+            return {**table_commands(self), **self.keywords.commands()}
+        if self.sizes.isVisible():
+            return {"run": self.sizes.draw}
+        return {"run": self._tune, **table_commands(self), **self.offer_bar.commands()}
+
+    def _turned(self) -> None:
+        """Keywords and sizes do not depend on the cut, and need the room."""
+        about_the_cut = self.pages.currentWidget() not in (self.keywords, self.sizes)
+        for part in (self.table, self.offer_bar, *self._cut_sections, self.tune_button):
+            part.setVisible(about_the_cut)
+        self.sizes.choices.setVisible(self.pages.currentWidget() is self.sizes)
+
+    def _show_sizes(self, results: Sequence[Kept]) -> None:
+        self.pages.setCurrentWidget(self.sizes)
+        self.sizes.draw_with(results)
+
+    def _show_top_term(self, place: int) -> None:
+        if self.ranked is not None:
+            self.session.show_term(terms_in(self.ranked.table.slice(place, 1))[0])
+
+    def _restore_cut(self, settings: object) -> None:
+        if isinstance(settings, FilterSettings) and self.session.dataset is not None:
+            self._asked = {name: value for name, value in settings if name in _CUTS and value is not None}
+            self._cut_on, self._suggested = self.session.dataset.origin, None
 
     def leave_dataset(self) -> None:
         self.session.jobs.cancel("rank", "cut", "cut score")
@@ -114,8 +162,13 @@ class FiltersTab(Tab):
 
     def follow_dataset(self) -> None:
         assert self.session.dataset is not None
-        self._asked.pop("threshold", None)
-        self.methods.set_classes(self.session.dataset.corpus.classes)
+        if self._cut_on != self.session.dataset.origin:
+            self._cut_on = self.session.dataset.origin
+            self._asked.pop("threshold", None)
+        elif not self._asked and self._suggested is not None:
+            # Only pins or bans have changed: the list keeps its size, and refills.
+            self._asked = {"size": self._suggested.at}
+        self.methods.set_classes(self.session.classes)
         self.limits.follow_dataset()
         self._settings_changed()
 
@@ -130,11 +183,12 @@ class FiltersTab(Tab):
         self._suggested = None
         if dataset is None or not self.methods.form.valid:
             return
+        self.keywords.find_with(filter, partial(_keywords, filter), f"{filter.label} keywords")
         if self.ranked is not None and self.ranked.serves(filter, settings):
             self._ask(self._asked)
             return
         # One filter's threshold means nothing to another, but the size that it gave does.
-        if "threshold" in self._asked:
+        if "threshold" in self._asked and self.ranked is not None:
             self._asked = {"size": self.cut_editors["size"].value()}
         self.leave_dataset()
         self.offer_bar.show_offer(None, "Ranking terms…")
@@ -164,7 +218,7 @@ class FiltersTab(Tab):
         self.cut_editors["size"].set_range(1, len(ranked.ranking))
         self.cut_editors["threshold"].box.setSingleStep(float(f"{abs(top[0]['score']) / 100 or 0.01:.0e}"))
         if "size" in self._asked:
-            self._asked["size"] = min(self._asked["size"], len(ranked.ranking))
+            self._asked["size"] = min(max(self._asked["size"], ranked.ranking.pinned), len(ranked.ranking))
         self._ask(self._asked)
 
     def _cut_edited(self, name: str) -> None:
@@ -182,7 +236,11 @@ class FiltersTab(Tab):
         self.session.jobs.cancel("cut score")
         self.problem.clear()
         self.offer_bar.withdraw()
-        size = self._suggested.at if self._suggested else min(_PLAIN_SIZE, len(ranked.ranking))
+        size = (
+            self._suggested.at
+            if self._suggested
+            else min(max(_PLAIN_SIZE, ranked.ranking.pinned), len(ranked.ranking))
+        )
         settings = self.methods.form.settings.changed(**(asked or {"size": size}))
 
         def failed(message: str) -> None:

@@ -54,6 +54,7 @@ class Limits(QObject):
         self.form.changed.connect(lambda: self._revise(self.form.settings))
         own = [name for name in TuningSettings.model_fields if name not in Scoring.model_fields]
         self.tuning = SettingsForm(TuningSettings(), own)
+        self.tuning.keep_in(session.forms, "tuning")
         self.histogram = Histogram("Document frequency", "Terms", log_counts=True)
         self.histogram.dropped.connect(self._dropped)
         self.heat_map = HeatMap("Score by limits", _HINT)
@@ -77,7 +78,7 @@ class Limits(QObject):
         assert dataset is not None
         origin, df = dataset.origin, dataset.training.df
         # The grid ignores the recipe's own limits, so it outlives a change of them.
-        basis = origin.fingerprint, origin.split, origin.recipe.changed(min_df=1, max_df=1.0)
+        basis = origin.fingerprint, origin.split, origin.recipe.changed(min_df=1, max_df=1.0), dataset.pins
         if basis != self._tuned_for:
             self._tuned_for = basis
             self._session.jobs.cancel("tune")

@@ -12,10 +12,9 @@ from textfs_gui.engine.search.settings import Candidates
 from textfs_gui.ui.charts.curves import CurveChart
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Offer
-from textfs_gui.ui.tables.commands import table_commands
 from textfs_gui.ui.tables.model import Column
-from textfs_gui.ui.tables.terms import ranked, term_columns
-from textfs_gui.ui.tables.view import Table
+from textfs_gui.ui.tables.terms import TermTable, ranked, term_columns
+from textfs_gui.ui.tables.view import table_commands
 from textfs_gui.ui.tabs.search_curves import VERDICT_TIP, history_series, pace, review_series, verdict
 from textfs_gui.ui.tabs.search_work import RIVAL, Plan
 from textfs_gui.ui.widgets.editors import OptionEditor
@@ -61,7 +60,7 @@ class SearchTab(Tab):
         self.sizes.picked.connect(self._pick)
         self.rounds = CurveChart("Score by round")
         self.rounds.hide()
-        self.table = Table(session.jobs, "Terms found", "term")
+        self.table = TermTable(session, "Terms found")
         self.pace = label("No search has run yet.", "muted", wrap=True)
         self.offer_bar = OfferBar(session)
         self.offer_bar.summary.setToolTip(tooltip(VERDICT_TIP))
@@ -74,11 +73,12 @@ class SearchTab(Tab):
             footer=[self.offer_bar],
         )
         session.results_changed.connect(self._offer_results)
-        self._offer_results()
+        session.pinning.changed.connect(self._show_caveat)
+        self.methods.keep_in(session, "search")
+        session.forms.add("search candidates", self._earlier_name, self._restore_earlier)
 
     def commands(self) -> Commands:
-        tables = table_commands(self.session, self.table, self.offer_bar.problem.say)
-        return {"run": self._run, **tables, **self.offer_bar.commands()}
+        return {"run": self._run, **table_commands(self), **self.offer_bar.commands()}
 
     def _add_earlier(self, form: SettingsForm[Any]) -> None:
         editor = self._earlier[form] = OptionEditor()
@@ -96,6 +96,16 @@ class SearchTab(Tab):
             editor.set_options(options or [("None kept yet", None)])
             if editor.isVisible() and editor.value() is not before:
                 self._settings_changed()
+
+    def _earlier_name(self) -> str:
+        form, results = self.methods.form, self.session.results.kept
+        earlier = self._earlier[form].value() if form.settings.candidates is Candidates.RESULT else None
+        return next((kept.name for kept in results if kept.result is earlier), "")
+
+    def _restore_earlier(self, name: object) -> None:
+        self._offer_results()
+        results = (kept.result for kept in self.session.results.kept if kept.name == name)
+        self._earlier[self.methods.form].set_value(next(results, None))
 
     def _planned(self) -> Plan:
         form, dataset = self.methods.form, self.session.dataset
@@ -147,10 +157,22 @@ class SearchTab(Tab):
             goes_on = not plan.view.finished or plan.settings != planned.settings
             resumable = goes_on and plan.resembles(planned) and plan.run.can_extend(planned.settings)
         self.continue_button.setEnabled(resumable)
+        self._show_caveat()
+
+    def _show_caveat(self) -> None:
+        """A list that goes against a later pin or ban is not on offer."""
+        plan, pins = self.plan, self.session.pinning.pins
         reason = self.session.staleness(plan.dataset.origin) if plan else ""
-        self.warning.say(
-            reason and f"Out of date: {reason} since this search began. Keep its list, or Run again."
-        )
+        defiant = plan is not None and plan.defies(pins, self.table.model.table)
+        self.offer_bar.bar(defiant)
+        if defiant:
+            self.warning.say("This list goes against a pin or ban made since the search began. Run again.")
+        elif reason:
+            self.warning.say(f"Out of date: {reason} since this search began. Keep its list, or Run again.")
+        elif plan is not None and plan.dataset.pins != pins:
+            self.warning.say("Pins or bans have changed since this search began. Run again to use them.")
+        else:
+            self.warning.clear()
 
     def _run_or_stop(self) -> None:
         if self._searching:
@@ -199,6 +221,7 @@ class SearchTab(Tab):
 
     def _show_view(self, plan: Plan, view: SearchView) -> None:
         self.plan, self.review = plan, None
+        self.table.recipe = plan.dataset.training.recipe
         by_size, metric = view.axis == "size", plan.settings.metric.label
         self.rounds.setVisible(not by_size)
         self.sizes.setVisible(by_size)
@@ -268,6 +291,7 @@ class SearchTab(Tab):
             self.offer_bar.show_offer(
                 offer, verdict(len(table), offer.selection.search_score, plan.settings.metric, self.review)
             )
+            self._show_caveat()
             if then_review:
                 self._review(plan, then_pick=False)
 

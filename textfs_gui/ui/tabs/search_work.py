@@ -5,6 +5,7 @@ from functools import cached_property
 
 import pyarrow as pa
 
+from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Result
 from textfs_gui.engine.filters.ranking import Ranking, rank
@@ -42,11 +43,20 @@ class Plan:
 
     def resembles(self, other: "Plan") -> bool:
         """Whether they differ in their settings at most."""
-        return (self.dataset.origin, self.method, self.parents) == (
+        return (self.dataset.origin, self.dataset.pins, self.method, self.parents) == (
             other.dataset.origin,
+            other.dataset.pins,
             other.method,
             other.parents,
         )
+
+    def defies(self, pins: Pins, found: pa.Table) -> bool:
+        """Whether these terms hold one that was banned, or lack one that was pinned, after it began."""
+        if pins == self.dataset.pins or not len(found):
+            return False
+        held = set(zip(found["kind"].to_pylist(), found["key"].to_pylist(), strict=True))
+        later = {term.identity for term in pins.pinned} - {term.identity for term in self.dataset.pins.pinned}
+        return not later <= held or any(term.identity in held for term in pins.banned)
 
     def forecast(self, progress: Progress) -> Forecast:
         return self.run.forecast(progress)
@@ -68,7 +78,8 @@ class Plan:
         size = size or self.run.own_size()
         selection, training = self.run.selection(size, progress), self.dataset.training
         table = ranked(terms_table(training, selection.columns, selection.scores))
-        rivals = training.terms.table(self._chi2.columns[: len(table)])["term"].combine_chunks()
-        padded = pa.concat_arrays([rivals, pa.nulls(len(table) - len(rivals), rivals.type)])
-        offer = Offer(self.dataset, self.method, self.settings, selection, self.parents)
-        return offer, table.append_column(RIVAL, padded)
+        rivals = training.terms.table(self._chi2.columns[: len(table)])
+        for name, values in zip(rivals.column_names, rivals.columns, strict=True):
+            padded = [*values.chunks, pa.nulls(len(table) - len(rivals), values.type)]
+            table = table.append_column(f"chi2_{name}", pa.concat_arrays(padded))
+        return Offer(self.dataset, self.method, self.settings, selection, self.parents), table

@@ -7,42 +7,62 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from PySide6.QtWidgets import QWidget
+
     from textfs_gui.ui.session import Session
-    from textfs_gui.ui.widgets.tab import Tab
 
 
 @dataclass(frozen=True)
 class TabEntry:
-    """`heading` and `text` stand in for the tab until there is data."""
+    """`heading` and `text` stand in for the tab until there is data, and as many `results` as it needs."""
 
     title: str
     heading: str
     text: str
-    build: Callable[[Session], Tab]
+    build: Callable[[Session], QWidget]
+    results: int = 0
 
 
-def _dataset(session: Session) -> Tab:
+def _dataset(session: Session) -> QWidget:
     from textfs_gui.ui.tabs.dataset import DatasetTab
 
     return DatasetTab(session)
 
 
-def _filters(session: Session) -> Tab:
+def _filters(session: Session) -> QWidget:
     from textfs_gui.ui.tabs.filters import FiltersTab
 
     return FiltersTab(session)
 
 
-def _search(session: Session) -> Tab:
+def _search(session: Session) -> QWidget:
     from textfs_gui.ui.tabs.search import SearchTab
 
     return SearchTab(session)
 
 
-def _ensemble(session: Session) -> Tab:
+def _ensemble(session: Session) -> QWidget:
     from textfs_gui.ui.tabs.ensemble import EnsembleTab
 
     return EnsembleTab(session)
+
+
+def _details(session: Session) -> QWidget:
+    from textfs_gui.ui.results.details import Details
+
+    return Details(session)
+
+
+def _compare(session: Session) -> QWidget:
+    from textfs_gui.ui.results.compare import Compare
+
+    return Compare(session)
+
+
+def _pins(session: Session) -> QWidget:
+    from textfs_gui.ui.pins_page import PinsPage
+
+    return PinsPage(session)
 
 
 TABS = (
@@ -73,4 +93,19 @@ TABS = (
         "use File ▸ Predict to label texts with a saved ensemble.",
         _ensemble,
     ),
+)
+
+DETAILS, COMPARE, PINS = "Details", "Compare", "Pins and bans"
+
+# These are in the bar only from when the user asks for one until it is closed.
+EXTRA_TABS = (
+    TabEntry(DETAILS, "Look into a result", "Keep a list in Filters or Search, or import one.", _details, 1),
+    TabEntry(
+        COMPARE,
+        "Set results side by side",
+        "Comparing takes two results. Keep another list in Filters or Search, or import one.",
+        _compare,
+        2,
+    ),
+    TabEntry(PINS, "Insist on terms, or rule them out", "Open a file to begin.", _pins),
 )

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.settings import Settings, trait
+from textfs_gui.ui.state import Forms
 from textfs_gui.ui.widgets.editors import Editor, editor_for
 from textfs_gui.ui.widgets.parts import Notice, Remedy, button, label
 from textfs_gui.ui.wording import tooltip
@@ -154,6 +155,14 @@ class SettingsForm(QWidget, Generic[S]):
             editor.set_value(getattr(settings, name))
         self.problem.clear()
         self._show_rows()
+
+    def keep_in(self, forms: Forms, name: str) -> None:
+        """Have projects hold these settings."""
+        forms.add(name, lambda: self.settings, self.restore)
+
+    def restore(self, settings: object) -> None:
+        if isinstance(settings, type(self.settings)):
+            self.set_settings(settings)
 
     def hide_fields(self, names: Iterable[str]) -> None:
         """Hide exactly these, for a reason that the settings themselves cannot know."""

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
 from textfs_gui.engine.core.settings import Scoring, trait
 from textfs_gui.engine.methods.table import Method
+from textfs_gui.ui.session import Session
 from textfs_gui.ui.widgets.editors import OptionEditor
 from textfs_gui.ui.widgets.form import SettingsForm
 from textfs_gui.ui.widgets.parts import column, label
@@ -48,6 +49,23 @@ class MethodForm(QWidget):
     @property
     def method(self) -> str:
         return str(self.picker.value())
+
+    def keep_in(self, session: Session, name: str) -> None:
+        """Have projects hold the method and its settings."""
+
+        def restore_method(method: object) -> None:
+            self._set_by_user, self._classes = {}, session.classes
+            self.picker.set_value(method)
+            with QSignalBlocker(self):
+                self._switch()
+
+        def restore_settings(settings: Scoring) -> None:
+            self.form.restore(settings)
+            defaults = dict(type(self.form.settings)())
+            self._set_by_user = {name: value for name, value in self.form.settings if value != defaults[name]}
+
+        session.forms.add(f"{name} method", lambda: self.method, restore_method)
+        session.forms.add(name, lambda: self.form.settings, restore_settings)
 
     def set_classes(self, classes: Sequence[str]) -> None:
         self._classes = classes

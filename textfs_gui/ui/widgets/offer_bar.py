@@ -17,6 +17,7 @@ class OfferBar(QWidget):
         super().__init__()
         self._session = session
         self.offer: Offer | None = None
+        self._barred = False
         self.problem = Notice()
         self.size_label = label(role="figure")
         self.summary = label(role="muted", wrap=True)
@@ -26,7 +27,7 @@ class OfferBar(QWidget):
             "Keep", self.keep, "Add this list to Results, with its held-out score. (Ctrl+K)"
         )
         self.save_button = button(
-            "Save…", self.save, "Keep this list and write it to a file. (Ctrl+S)", "primary"
+            "Save…", self.save, "Keep this list and write it to a file. (Ctrl+L)", "primary"
         )
         line = row(
             self.size_label, self.summary, self.keep_button, self.save_button, gap=10, grow=self.summary
@@ -39,17 +40,24 @@ class OfferBar(QWidget):
         self.size_label.setText(counted(len(offer.selection.columns), "term") if offer else "")
         self.size_label.setVisible(offer is not None)
         self.summary.setText(summary)
-        self.keep_button.setEnabled(offer is not None)
-        self.save_button.setEnabled(offer is not None)
+        self._enable()
 
     def withdraw(self) -> None:
         """Another list is on its way. The line stays as it is, so that it does not flicker."""
         self.offer = None
-        self.keep_button.setEnabled(False)
-        self.save_button.setEnabled(False)
+        self._enable()
+
+    def bar(self, barred: bool) -> None:
+        """While barred, a list can be neither kept nor saved."""
+        self._barred = barred
+        self._enable()
+
+    def _enable(self) -> None:
+        for each in (self.keep_button, self.save_button):
+            each.setEnabled(self.offer is not None and not self._barred)
 
     def commands(self) -> Commands:
-        return {"keep": self.keep, "save": self.save} if self.offer else {}
+        return {"keep": self.keep, "save": self.save} if self.offer and not self._barred else {}
 
     def keep(self) -> None:
         if self.offer is not None:
@@ -63,7 +71,8 @@ class OfferBar(QWidget):
 
         def chosen(path: Path) -> None:
             self.problem.clear()
-            session.keep(offer, self.problem.say, lambda kept: session.save(kept, path, self.problem.say))
+            failed = self.problem.say
+            session.keep(offer, failed, lambda kept: session.save(kept.result, path, failed))
 
         name = f"{METHODS[offer.method].label} {len(offer.selection.columns)}"
         ask_vocabulary_file(self, offer.dataset.origin.data_name, name, chosen)

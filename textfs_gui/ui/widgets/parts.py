@@ -1,8 +1,9 @@
 """Small widgets and layouts. No label made here reads its text as HTML."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QLineF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -10,9 +11,12 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSizePolicy,
+    QTabWidget,
+    QToolButton,
     QWidget,
 )
 
+from textfs_gui.ui import theme
 from textfs_gui.ui.wording import tooltip
 
 GAP = 8
@@ -44,6 +48,38 @@ def button(text: str, action: Callable[[], object], tip: str = "", role: str = "
     widget.setToolTip(tooltip(tip))
     widget.clicked.connect(lambda: action())
     return widget
+
+
+class IconButton(QToolButton):
+    """A small button drawn in the theme's ink, from lines on a grid of 20 by 20."""
+
+    EXPORT = (10, 4, 10, 12), (10, 12, 7, 9), (10, 12, 13, 9), (5, 15.5, 15, 15.5)
+    CLOSE = (7, 7, 13, 13), (7, 13, 13, 7)
+
+    def __init__(self, lines: Sequence[Sequence[float]], name: str, action: Callable[[], object]) -> None:
+        super().__init__(autoRaise=True)
+        self._lines = [QLineF(*line) for line in lines]
+        self.setFixedSize(20, 20)
+        self.setAccessibleName(name)
+        self.setToolTip(tooltip(name))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.clicked.connect(lambda: action())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(QColor(theme.current().muted), 1.4, c=Qt.PenCapStyle.RoundCap))
+            painter.drawLines(self._lines)
+
+
+def inner_tabs(*pages: tuple[QWidget, str, str]) -> QTabWidget:
+    """Each page comes with its title and tooltip."""
+    tabs = QTabWidget()
+    tabs.setProperty("role", "inner")
+    for page, title, tip in pages:
+        tabs.setTabToolTip(tabs.addTab(page, title), tooltip(tip))
+    return tabs
 
 
 def _box(

@@ -1,9 +1,10 @@
 """The skeleton of a tab: settings on the left; charts, a table and a footer on the right."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QWidget
 
+from textfs_gui.ui import preferences
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.widgets.parts import GAP, STRETCH, Commands, Part, column, label, panel, row
 
@@ -33,6 +34,7 @@ class Tab(QWidget):
         charts: QWidget,
         table: QWidget,
         footer: list[Part],
+        charts_percent: int = 55,
     ) -> None:
         """`settings` scroll if they must; `actions` stay in view under them."""
         self.side = QScrollArea(widgetResizable=True)
@@ -46,7 +48,11 @@ class Tab(QWidget):
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
         splitter.addWidget(charts)
         splitter.addWidget(table)
-        splitter.setSizes([5500, 4500])
+        splitter.setSizes([100 * charts_percent, 100 * (100 - charts_percent)])
+        key = f"splitters/{type(self).__name__}"
+        if isinstance(saved := preferences.store().value(key), QByteArray):
+            splitter.restoreState(saved)
+        splitter.splitterMoved.connect(lambda: preferences.store().setValue(key, splitter.saveState()))
         main = column(*header, splitter, *footer, margin=10, grow=splitter)
         self.setLayout(row(side, main, gap=0, grow=main))
 

@@ -1,0 +1,101 @@
+"""A confusion matrix, of two classes or a thousand."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+
+from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.ui import theme
+from textfs_gui.ui.charts.chart import Chart, Ticks
+from textfs_gui.ui.wording import counted, shortened
+
+# More numbers than this are slow to draw, and too many to read.
+_MOST_NUMBERS = 150
+_NAME_CHARACTERS = 14
+
+
+class MatrixChart(Chart):
+    """Rows are the actual classes, from the top. A cell is shaded by its share of its row."""
+
+    picked = Signal(int, int)
+
+    def __init__(self, title: str, hint: str) -> None:
+        super().__init__(title, hint)
+        self.counts: Ints = np.zeros((0, 0), np.int64)
+        self.chosen: tuple[int, int] | None = None
+        self._classes: Sequence[str] = ()
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def show_counts(self, counts: Ints, classes: Sequence[str]) -> None:
+        self.counts, self._classes = counts, classes
+        self.choose(None)
+
+    def choose(self, cell: tuple[int, int] | None) -> None:
+        self.chosen = cell
+        self.refresh()
+
+    def has_data(self) -> bool:
+        return bool(self._classes)
+
+    def draw(self, colours: theme.Theme) -> None:
+        counts, size = self.counts, len(self._classes)
+        # The root lets a few mistakes show beside a full diagonal.
+        shades = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+        shades = np.where(counts > 0, 0.15 + 0.85 * shades, 0)
+        ground, right, wrong = (
+            np.array(QColor(colour).getRgb())[:3]
+            for colour in (colours.stripe, colours.accent, colours.rival)
+        )
+        levels = np.linspace(0, 1, 128)[:, None]
+        paints = np.concatenate([ground + levels * (ink - ground) for ink in (wrong, right)]).astype(np.uint8)
+        cells = (127 * shades).astype(np.uint8) + 128 * np.eye(size, dtype=np.uint8)
+        # Several pixels a cell, since a viewer of an exported drawing may blur them.
+        pixels = max(1, 400 // size)
+        image = pg.ImageItem(
+            paints[cells[::-1]].repeat(pixels, 0).repeat(pixels, 1), axisOrder="row-major", autoLevels=False
+        )
+        image.setRect(-0.5, 0.5 - size, size, size)
+        self.plot.addItem(image)
+        metrics = self.fontMetrics()
+        rows, columns = (self.height() - 100) / size, (self.width() - 150) / size
+        if size**2 <= _MOST_NUMBERS and columns > metrics.horizontalAdvance(str(counts.max())):
+            for actual, guessed in zip(*np.nonzero(counts), strict=True):
+                ink = colours.on_accent if shades[actual, guessed] > 0.7 else colours.text
+                text = pg.TextItem(str(counts[actual, guessed]), ink, anchor=(0.5, 0.5))
+                text.setPos(guessed, -actual)
+                self.plot.addItem(text, ignoreBounds=True)
+        if self.chosen is not None:
+            place = {"x": [self.chosen[1]], "y": [-self.chosen[0]], "width": 1, "height": 1}
+            self.plot.addItem(
+                pg.BarGraphItem(**place, brush=(0, 0, 0, 0), pen=pg.mkPen(colours.text, width=2))
+            )
+        across, down = self._ticks(rows, columns)
+        self.set_axis("left", "Actual class" + ("" if down else " (point at a cell for names)"), down)
+        self.set_axis("bottom", "Guessed class" + ("" if across else ", in the same order"), across)
+        self.set_view((-0.55, size - 0.45), (0.45 - size, 0.55))
+        self.set_legend([(colours.accent, "Right"), (colours.rival, "Mistaken")])
+
+    def _ticks(self, row_height: float, column_width: float) -> tuple[Ticks, Ticks]:
+        """Names where they fit."""
+        metrics, classes = self.fontMetrics(), list(enumerate(self._classes))
+        letters = int(column_width / metrics.averageCharWidth()) - 1
+        across: Ticks = [(place, shortened(name, letters)) for place, name in classes] if letters >= 4 else []
+        down: Ticks = [(-place, shortened(name, _NAME_CHARACTERS)) for place, name in classes]
+        return across, down if row_height >= 0.85 * metrics.height() else []
+
+    def _cell(self, x: float, y: float) -> tuple[int, int] | None:
+        cell = round(-y), round(x)
+        return cell if min(cell) >= 0 and max(cell) < len(self._classes) else None
+
+    def describe(self, x: float, y: float) -> str:
+        if (cell := self._cell(x, y)) is None:
+            return ""
+        actual, guessed = (shortened(self._classes[place], 60) for place in cell)
+        return f"Actual: {actual}\nGuessed: {guessed}\n{counted(int(self.counts[cell]), 'document')}"
+
+    def clicked_at(self, x: float, y: float) -> None:
+        if cell := self._cell(x, y):
+            self.picked.emit(*cell)

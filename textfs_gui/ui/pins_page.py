@@ -1,0 +1,49 @@
+"""The Pins and bans tab, where they are seen and lifted."""
+
+import pyarrow as pa
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from textfs_gui.engine.core.pins import Term
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.tables.model import Column
+from textfs_gui.ui.tables.terms import TERM, TermTable
+from textfs_gui.ui.tables.view import table_commands
+from textfs_gui.ui.widgets.parts import Commands, button, column, label, row
+from textfs_gui.ui.wording import tooltip
+
+_ABOUT = (
+    "Select terms in any table and press Pin or Ban. From then on a pinned term is in every list that a "
+    "method makes, and a banned one is in none. Results that you have kept do not change."
+)
+_SCHEMA = pa.schema(dict.fromkeys(Term.model_fields, pa.string()))
+_COLUMNS = TERM, Column("kind", "Kind", "The same spelling may be a word, a stem and a concept.")
+
+
+class PinsPage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        pinning = self._pinning = session.pinning
+        self.pinned, self.banned = (TermTable(session, title) for title in ("Pinned", "Banned"))
+        self._undo, self._redo = button("Undo", pinning.undo), button("Redo", pinning.redo)
+        about = label(_ABOUT, "muted", wrap=True)
+        tables = row(self.pinned, self.banned)
+        self.setLayout(column(row(about, self._undo, self._redo, grow=about), tables, margin=10, grow=tables))
+        pinning.changed.connect(self._refresh)
+
+    def commands(self) -> Commands:
+        return table_commands(self)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        pinning = self._pinning
+        if not self.isVisible():
+            return
+        for table, terms in ((self.pinned, pinning.pins.pinned), (self.banned, pinning.pins.banned)):
+            table.show_table(pa.Table.from_pylist(list(map(vars, terms)), _SCHEMA), _COLUMNS)
+        for step, steps in ((self._undo, pinning.done), (self._redo, pinning.undone)):
+            step.setEnabled(bool(steps))
+            step.setToolTip(tooltip(f"{step.text()} {steps[-1][0]}" if steps else ""))

@@ -1,0 +1,289 @@
+"""Saving and opening projects, asking before unsaved work is lost, and offering it back after a crash."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.pins import Pins
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Result
+from textfs_gui.engine.core.settings import Settings
+from textfs_gui.storage.recovery import Recovery
+from textfs_gui.storage.versions import PROJECT_SUFFIX
+from textfs_gui.ui import preferences
+from textfs_gui.ui.dialogs import ask_file_to_save, confirm
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.startup import import_everything
+from textfs_gui.ui.state import Attempt, Kept, Request, Results, attempt
+from textfs_gui.ui.widgets.parts import Commands, Notice
+from textfs_gui.ui.wording import counted, shortened
+
+if TYPE_CHECKING:
+    from textfs_gui.storage.project import Project
+
+RECOVERY_MS = 2_000
+_NAMES_SHOWN = 6
+_RECOVERY_JOB = "recovery"
+
+
+@dataclass(frozen=True)
+class _State:
+    """Equal for as long as the user has changed nothing."""
+
+    request: Request
+    pins: Pins
+    results: tuple[tuple[Result, object], ...]
+    forms: Mapping[str, Settings | str]
+
+
+def _read(load: Callable[[Progress], Project], progress: Progress) -> tuple[Project, Attempt]:
+    """A recipe may need what this machine lacks. The results matter more, so they open under the default."""
+    import_everything(progress)
+    project = load(progress)
+    request = Request(project.source.path, project.read, project.recipe, project.split)
+    outcome = attempt(request, Attempt(request, project.source), None, project.pins, progress)
+    if outcome.dataset is None:
+        plain = replace(request, recipe=Request(request.path).recipe)
+        fallback = attempt(plain, outcome, None, project.pins, progress)
+        if fallback.dataset is None:
+            raise TextFSError(outcome.problem)
+        return project, replace(fallback, problem=outcome.problem)
+    return project, outcome
+
+
+def _results(project: Project) -> Results:
+    results = Results()
+    for entry in project.entries:
+        results.kept.append(
+            kept := Kept(entry.name, entry.result, entry.classes, validation=entry.validation)
+        )
+        if entry.all_terms is not None:
+            results.all_terms[kept.baseline] = entry.all_terms
+    return results
+
+
+class Projects(QObject):
+    """`path` is the project file that the open work belongs to, if it has one."""
+
+    changed = Signal()
+
+    def __init__(self, window: QWidget, session: Session) -> None:
+        super().__init__(window)
+        self._window, self._session = window, session
+        self.path: Path | None = None
+        self.offer = Notice("warning")
+        self._saved: _State | None = None
+        self._recovery = Recovery()
+        self._recoverable: _State | None = None
+        self._abandoned: list[Recovery] = []
+        self._warned = False
+        session.before_leaving = partial(self.ask_before, "Discard and open")
+        session.started_afresh.connect(self._forget)
+        for signal in (session.results_changed, session.dataset_changed, session.pinning.changed):
+            signal.connect(self.changed)
+        timer = QTimer(self, interval=RECOVERY_MS)
+        timer.timeout.connect(self._keep_recoverable)
+        timer.start()
+
+    def _state(self) -> _State | None:
+        session = self._session
+        if session.opened is None:
+            return None
+        results = tuple((kept.result, kept.validation) for kept in session.results.kept)
+        return _State(session.opened.request, session.pinning.pins, results, session.forms.values())
+
+    def _differs(self, earlier: _State | None) -> bool:
+        """A form that has been built since `earlier` was then at its defaults."""
+        now, defaults = self._state(), self._session.forms.defaults
+        if now is None or earlier is None:
+            return now is not earlier
+        return now != replace(earlier, forms={**defaults, **earlier.forms})
+
+    def unsaved(self, *, closing: bool = True) -> list[str]:
+        """A line for each thing that would be lost. The recipe and the split carry over to other data."""
+        session = self._session
+        if session.opened is None:
+            return []
+        if self.path is not None:
+            return [f"Changes to {self.path.name}"] if self._differs(self._saved) else []
+        request, pins, lost = session.opened.request, session.pinning.pins, session.results.unsaved
+        plain = Request(request.path)
+        others = {
+            counted(len(lost) - _NAMES_SHOWN, "more result"): len(lost) > _NAMES_SHOWN,
+            "Pins and bans": pins.pinned or pins.banned,
+            "Changes to the classes": request.read.rename or request.read.drop,
+            "The recipe": closing and request.recipe != plain.recipe,
+        }
+        names = [shortened(kept.name, 60) for kept in lost[:_NAMES_SHOWN]]
+        return names + [line for line, holds in others.items() if holds]
+
+    def ask_before(self, caption: str, leave: Callable[[], object], *, closing: bool = False) -> None:
+        """`caption` names leaving without saving."""
+        if lost := self.unsaved(closing=closing):
+            answers: Commands = {caption: leave, "Save project": partial(self.save, leave)}
+            confirm(self._window, "\n".join(["This work is not saved:\n", *lost]), answers)
+        else:
+            leave()
+
+    def _project(self) -> Project:
+        from textfs_gui.storage.project import Project
+        from textfs_gui.ui.results.exports import entries
+
+        session = self._session
+        assert session.opened is not None and session.opened.source is not None
+        request, forms = session.opened.request, session.forms.values()
+        return Project(
+            session.opened.source,
+            request.read,
+            request.recipe,
+            request.split,
+            session.pinning.pins,
+            {name: value for name, value in forms.items() if isinstance(value, Settings)},
+            {name: value for name, value in forms.items() if isinstance(value, str)},
+            entries(session, session.results.kept),
+        )
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if self.path is None:
+            self.save_as(then)
+        else:
+            self._write(then, self.path)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        assert self._session.opened is not None
+        name, kinds = (
+            (self.path or self._session.opened.request.path).stem,
+            {PROJECT_SUFFIX: "TextFS project"},
+        )
+        ask_file_to_save(self._window, "Save project", name, kinds, partial(self._write, then))
+
+    def _write(self, then: Callable[[], object] | None, path: Path) -> None:
+        from textfs_gui.storage.project import save_project
+
+        session, state = self._session, self._state()
+        results = session.results
+
+        def done(_: None) -> None:
+            preferences.remember_file(path)
+            session.said.emit(f"Saved the project as {path}")
+            # Other data may have been opened meanwhile, which this file does not hold.
+            if session.results is results:
+                self.path, self._saved = path, state
+                self._keep_recoverable()
+                session.results_changed.emit()
+                if then is not None and not self._differs(state):
+                    then()
+
+        session.write(path, partial(save_project, self._project(), path), done, session.complained.emit)
+
+    def holds(self, kept: Kept) -> bool:
+        """Whether the project file has this result."""
+        return self._saved is not None and any(result is kept.result for result, _ in self._saved.results)
+
+    def open(self, path: Path) -> None:
+        def load(progress: Progress) -> Project:
+            from textfs_gui.storage.project import load_project
+
+            return load_project(path, progress)
+
+        def opened(as_saved: bool) -> None:
+            # Under another recipe it is a copy: Save must not replace the file's own.
+            if as_saved:
+                self.path, self._saved = path, self._state()
+
+        self._load(f"Opening {path.name}", load, path, opened)
+
+    def _load(
+        self,
+        title: str,
+        load: Callable[[Progress], Project],
+        path: Path | None,
+        then: Callable[[bool], object],
+    ) -> None:
+        session = self._session
+
+        def use(project: Project, outcome: Attempt) -> None:
+            forms: dict[str, Settings | str] = {**project.tabs, **project.choices}
+            session.start_afresh(replace(outcome, problem=""), path, _results(project), forms)
+            then(not outcome.problem)
+            if outcome.problem:
+                session.complained.emit(f"The project is open under the default recipe. {outcome.problem}")
+            session.results_changed.emit()
+
+        session.jobs.start(
+            "data",
+            title,
+            partial(_read, load),
+            lambda found: session.before_leaving(partial(use, *found)),
+            session.complained.emit,
+            stopped=session.shown_changed.emit,
+        )
+
+    def _forget(self) -> None:
+        self.path = self._saved = None
+
+    def _keep_recoverable(self) -> None:
+        jobs, recovery = self._session.jobs, self._recovery
+        self.changed.emit()
+        state = self._state() if self.unsaved() else None
+        if state == self._recoverable or jobs.running(_RECOVERY_JOB):
+            return
+        self._recoverable = state
+        project, path = self._project() if state else None, self.path
+
+        def work(progress: Progress) -> None:
+            recovery.save(project, progress.quiet(), path) if project else recovery.discard()
+
+        def failed(message: str) -> None:
+            if not self._warned:
+                self._warned = True
+                self._session.complained.emit(message)
+
+        title = "Keeping a recovery copy"
+        jobs.start(_RECOVERY_JOB, title, work, bool, failed, stopped=bool, background=True)
+
+    def look_for_abandoned(self) -> None:
+        self._abandoned = Recovery.abandoned()
+        self._offer_next()
+
+    def _offer_next(self) -> None:
+        if not self._abandoned:
+            self.offer.clear()
+            return
+        recovery = self._abandoned[0]
+        about = recovery.about()
+
+        def settle(act: Callable[[], object]) -> None:
+            act()
+            if recovery in self._abandoned:
+                self._abandoned.remove(recovery)
+            self._offer_next()
+
+        def adopt(as_saved: bool) -> None:
+            """It stays on disk as this window's own copy, so that a second crash loses nothing either."""
+            self._session.jobs.cancel(_RECOVERY_JOB)
+            settle(self._recovery.discard)
+            self._recovery, self._recoverable = recovery, self._state()
+            self.path = about.saved_as if as_saved else None
+
+        self.offer.say(
+            f"TextFS ended unexpectedly. Unsaved work on {(about.saved_as or about.data_path).name} "
+            f"({counted(about.results, 'result')}, {about.time:%d %b at %H:%M}) can be recovered.",
+            ("Recover", partial(self._load, "Recovering unsaved work", recovery.load, None, adopt)),
+            ("Discard", partial(settle, recovery.discard)),
+            ("Not now", partial(settle, recovery.release)),
+        )
+
+    def close(self) -> None:
+        """Once no job is running."""
+        self._recovery.discard()
+        for recovery in self._abandoned:
+            recovery.release()

@@ -1,0 +1,1 @@
+"""What can be done with any result: its dock, its details, comparing and exporting."""

@@ -1,0 +1,41 @@
+"""Each class's precision, recall and F1, as a chart and a table."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+from PySide6.QtWidgets import QWidget
+
+from textfs_gui.engine.core.result import Evaluation
+from textfs_gui.ui.charts.bars import Bar, BarChart
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.tables.model import Column, score_text
+from textfs_gui.ui.tables.view import Table
+from textfs_gui.ui.widgets.parts import row
+
+_SCORES = (
+    Column("precision", "Precision", "The share of the guesses of this class that were right.", score_text),
+    Column("recall", "Recall", "The share of the class's documents that were recognised.", score_text),
+    Column("f1", "F1", "Precision and recall in one number.", score_text),
+    Column("documents", "Documents", "How many of the documents scored are in the class."),
+)
+
+
+class ClassScores(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.chart = BarChart("F1 by class", every="Classes, weakest first (point at one for its name)")
+        self.table = Table(session.jobs, "Class scores", "class", plural="classes")
+        layout = row()
+        layout.addWidget(self.table, 3)
+        layout.addWidget(self.chart, 2)
+        self.setLayout(layout)
+
+    def show_scores(self, evaluation: Evaluation | None, classes: Sequence[str]) -> None:
+        scored = [each for each in evaluation.classes if each.documents] if evaluation else []
+        scored.sort(key=lambda each: each.f1)
+        self.chart.show_bars([Bar(each.name, each.f1, each.name) for each in scored], classes, "F1")
+        if scored:
+            name = Column("name", "Class", classes=classes, stretch=True)
+            self.table.show_table(pa.Table.from_pylist(list(map(vars, scored))), [name, *_SCORES])
+        else:
+            self.table.clear()

@@ -1,0 +1,216 @@
+"""The Compare tab: results side by side, the terms that set two apart, and their combinations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import pyarrow as pa
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Result
+from textfs_gui.engine.methods.combining import combine
+from textfs_gui.engine.methods.comparing import Comparison, compare, shared_terms
+from textfs_gui.engine.methods.dataset import Dataset
+from textfs_gui.engine.methods.rerunning import recipe_of
+from textfs_gui.engine.methods.results import scoring_of
+from textfs_gui.engine.methods.settings import VoteSettings
+from textfs_gui.engine.methods.table import COMBINATIONS, VOTE
+from textfs_gui.ui.results.panel import caveat
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.state import Kept
+from textfs_gui.ui.tables.model import Column, score_text
+from textfs_gui.ui.tables.terms import TERM, TermTable, points_to
+from textfs_gui.ui.tables.view import Table, table_commands
+from textfs_gui.ui.widgets.editors import OptionEditor
+from textfs_gui.ui.widgets.form import SettingsForm
+from textfs_gui.ui.widgets.lazy import LazyPage
+from textfs_gui.ui.widgets.parts import STRETCH, Commands, Notice, button, column, label, panel, row
+from textfs_gui.ui.widgets.tab import section
+from textfs_gui.ui.widgets.ticks import Ticks
+from textfs_gui.ui.wording import in_sentence
+
+_COLUMNS = (
+    Column("name", "Result", stretch=True, remark=lambda record: str(record["caveat"])),
+    Column("terms", "Terms"),
+    Column("shared", "Shared with A", "How many of its terms result A holds too."),
+    Column("metric", "Metric"),
+    Column("score", "Held-out", text=score_text),
+    Column("low", "95% from", text=score_text),
+    Column("high", "to", text=score_text),
+)
+
+
+def verdict(comparison: Comparison) -> tuple[str, str]:
+    """A headline, and the figures behind it."""
+    overlap = f"They share {comparison.overlap:.0%} of their terms."
+    if comparison.scores is None or (difference := comparison.difference) is None:
+        return "No documents are held out, so there are no scores to compare", overlap
+    figures = (
+        f"Held-out {in_sentence(comparison.metric.label)}: A {comparison.scores[0]:.3f}, "
+        f"B {comparison.scores[1]:.3f}. A − B is {difference.value:+.3f} "
+        f"(95%: {difference.low:+.3f} to {difference.high:+.3f}). {overlap}"
+    )
+    if comparison.exceeds_noise is None:
+        return "No verdict: one of them may have seen these held-out documents", figures
+    if not comparison.exceeds_noise:
+        return "The difference is within noise", figures
+    return f"{'A' if comparison.metric.sign * difference.value > 0 else 'B'} is better, beyond noise", figures
+
+
+class Compare(LazyPage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._listed: Sequence[Kept] = ()
+        self._compared: object = None
+        self.table = Table(session.jobs, "All results", "result", findable=False)
+        self.first, self.second = OptionEditor(), OptionEditor()
+        for editor, name in ((self.first, "Result A"), (self.second, "Result B")):
+            editor.box.setAccessibleName(name)
+            editor.edited.connect(self._compare)
+        self.verdict, self.figures = label(role="heading", wrap=True), label(role="muted", wrap=True)
+        self.figures.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self.figures.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.lists = [TermTable(session, title, findable=False) for title in ("Only A", "Both", "Only B")]
+        self.problem = Notice()
+        pair = row()
+        for name, editor in (("A", self.first), ("B", self.second)):
+            pair.addWidget(label(name, "heading"))
+            pair.addWidget(editor, 1)
+        main = column(self.table, pair, self.problem, column(self.verdict, self.figures, gap=2), margin=10)
+        main.addLayout(row(*self.lists, gap=6), 5)
+        main.setStretchFactor(self.table, 3)
+        self.setLayout(row(self._make_side(), main, gap=0, grow=main))
+
+    def _make_side(self) -> QFrame:
+        self.ticks = Ticks[Kept]()
+        self.ticks.edited.connect(self._enable)
+        self.votes = SettingsForm(VoteSettings(), ["votes"])
+        self.votes.keep_in(self.session.forms, "vote")
+        self.side_problem = Notice(narrow=True)
+        self._combiners = [
+            button(method.label, partial(self._combine, name), f"A new result: {in_sentence(method.help)}")
+            for name, method in COMBINATIONS.items()
+        ]
+        self._chart_button = button(
+            "Score by size",
+            self._show_sizes,
+            "Draw the ticked results beside the filters, on the same folds.",
+        )
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroll.setWidget(panel(column(self.ticks, STRETCH)))
+        parts = (
+            label("Tick results", "heading"),
+            scroll,
+            self.side_problem,
+            section("Combine them", *self._combiners, self.votes),
+            section("Chart them", self._chart_button),
+        )
+        side = panel(column(*parts, margin=12, gap=10, grow=scroll), "side")
+        side.setFixedWidth(31 * self.fontMetrics().horizontalAdvance("x"))
+        return side
+
+    def commands(self) -> Commands:
+        return table_commands(self)
+
+    def basis(self) -> object:
+        results, dataset = self.session.results.kept, self.session.dataset
+        return (*results, dataset.origin) if dataset and len(results) > 1 else None
+
+    def follow(self) -> None:
+        """The pair starts as the chosen result and the newest other."""
+        results, chosen = list(self.session.results.kept), self.session.chosen
+        pair, options = [self.first.value(), self.second.value()], [(kept.name, kept) for kept in results]
+        self._listed = results
+        self.ticks.offer(options)
+        if not all(kept in results for kept in pair):
+            pair = [next(kept for kept in reversed(results) if kept is not chosen), chosen]
+            self.ticks.tick(pair)
+        for editor, kept in zip((self.first, self.second), pair, strict=True):
+            editor.set_options(options)
+            editor.set_value(kept)
+        self._enable()
+        self._compare()
+
+    def _enable(self) -> None:
+        self.side_problem.clear()
+        self._chart_button.setEnabled(bool(self.ticks.ticked))
+        for each in self._combiners:
+            each.setEnabled(len(self.ticks.ticked) > 1)
+
+    def _compare(self) -> None:
+        session, results = self.session, self._listed
+        dataset, first, second = session.dataset, self.first.value(), self.second.value()
+        assert dataset is not None
+        session.jobs.start(
+            "overlaps",
+            "Counting shared terms",
+            lambda _: shared_terms(first.result, [kept.result for kept in results]),
+            partial(self._show_results, results),
+            self.problem.say,
+            background=True,
+        )
+        if self._compared == (compared := (first, second, dataset.origin)):
+            return
+        self._compared = compared
+        self.problem.clear()
+        self._clear("Comparing…")
+
+        def failed(message: str) -> None:
+            self._compared = None
+            self._clear("")
+            self.problem.say(message, ("Try again", self._compare))
+
+        work = partial(compare, dataset, first.result, second.result)
+        session.jobs.start("compare", "Comparing", work, partial(self._show_pair, first, second), failed)
+
+    def _clear(self, headline: str) -> None:
+        self.verdict.setText(headline)
+        self.figures.clear()
+        for table in self.lists:
+            table.clear()
+
+    def _show_results(self, results: Sequence[Kept], shared: Sequence[int]) -> None:
+        scores = [kept.held_out for kept in results]
+        table = {
+            "name": [kept.name for kept in results],
+            "terms": [len(kept.result.terms) for kept in results],
+            "shared": shared,
+            "metric": [kept.result.settings.metric.label for kept in results],
+            "caveat": [caveat(self.session, kept) for kept in results],
+            **{
+                name: pa.array([each and getattr(each, name) for each in scores], pa.float64())
+                for name in ("score", "low", "high")
+            },
+        }
+        self.table.show_table(pa.table(table), _COLUMNS)
+
+    def _show_pair(self, first: Kept, second: Kept, comparison: Comparison) -> None:
+        headline, figures = verdict(comparison)
+        self.verdict.setText(headline)
+        self.figures.setText(figures)
+        parts = (first, comparison.only_first), (first, comparison.shared), (second, comparison.only_second)
+        for table, (kept, terms) in zip(self.lists, parts, strict=True):
+            table.recipe = recipe_of(kept.result)
+            table.show_table(terms, [TERM, replace(points_to(kept.classes), stretch=True)])
+
+    def _combine(self, method: str) -> None:
+        if not self.votes.commit():
+            return
+        parents, votes = [kept.result for kept in self.ticks.ticked], self.votes.settings.votes
+        scoring = scoring_of(parents[0].settings)
+        settings = VoteSettings(**dict(scoring), votes=votes) if method == VOTE else scoring
+
+        def work(dataset: Dataset, progress: Progress) -> Result:
+            return combine(dataset, method, parents, progress, settings)
+
+        self.side_problem.clear()
+        self.session.make(f"Making the {method}", work, self.side_problem.say)
+
+    def _show_sizes(self) -> None:
+        self.session.tab_wanted.emit("Filters")
+        self.session.size_chart_wanted.emit(self.ticks.ticked)

@@ -1,0 +1,107 @@
+"""The Confusion page: the matrix, its commonest mistakes, and the documents of a cell."""
+
+import numpy as np
+import pyarrow as pa
+from PySide6.QtWidgets import QAbstractItemView
+
+from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.methods.confusion import Confusion, confusion
+from textfs_gui.engine.methods.dataset import Dataset
+from textfs_gui.ui.charts.matrix import MatrixChart
+from textfs_gui.ui.results.page import ResultPage
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.state import Kept
+from textfs_gui.ui.tables.model import Column
+from textfs_gui.ui.tables.view import Table
+from textfs_gui.ui.widgets.parts import Notice, column, label, panel, row
+from textfs_gui.ui.widgets.passages import Group, Passages
+from textfs_gui.ui.wording import counted, shortened
+
+_NOTE = (
+    "Each training document is guessed by a model that did not see it. Click a cell for its documents, "
+    "surest guess first."
+)
+
+
+def _mistakes(counts: Ints) -> Ints:
+    """Rows of (actual, guessed), commonest first."""
+    cells = np.argwhere(counts * ~np.eye(len(counts), dtype=bool))
+    return cells[np.argsort(-counts[*cells.T], kind="stable")]
+
+
+class ConfusionPage(ResultPage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._found: tuple[Kept, Dataset, Confusion] | None = None
+        self._cells: Ints = np.empty((0, 2), np.int64)
+        self.chart = MatrixChart("Confusion matrix", "")
+        self.chart.picked.connect(self._open)
+        self.table = Table(session.jobs, "Mistakes", "kind")
+        self.table.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.table.row_chosen.connect(lambda place: self._open(*self._cells[place].tolist()))
+        self.passages = Passages(session.jobs, "Documents of the cell", 90)
+        self.problem = Notice()
+        right, both = column(), row()
+        right.addWidget(self.table, 4)
+        right.addWidget(panel(column(self.passages, margin=4), "card"), 5)
+        both.addWidget(self.chart, 1)
+        both.addLayout(right, 1)
+        self.setLayout(column(label(_NOTE, "muted", wrap=True), self.problem, both, grow=both))
+
+    def show_result(self, kept: Kept, dataset: Dataset) -> None:
+        recount = self.session.recount
+
+        def work(progress: Progress) -> tuple[Kept, Dataset, Confusion]:
+            own = recount.of(kept.result, dataset, progress)
+            return kept, own, confusion(own, kept.result, progress)
+
+        def failed(message: str) -> None:
+            self.chart.hint.clear()
+            self.problem.say(message, ("Try again", self.follow))
+
+        self._found = None
+        self.chart.hint.setText("Cross-validating…")
+        self.chart.show_counts(np.zeros((0, 0), np.int64), ())
+        self.table.clear()
+        self.passages.say("")
+        self.problem.clear()
+        self.session.jobs.start("confusion", "Cross-validating the terms", work, self._show, failed)
+
+    def _show(self, found: tuple[Kept, Dataset, Confusion]) -> None:
+        self._found = found
+        classes, counts = found[2].classes, found[2].counts
+        self.chart.show_counts(counts, classes)
+        self._cells = _mistakes(counts)
+        (actual, guessed), names = self._cells.T, pa.array(classes)
+        table = {
+            "actual": names.take(actual),
+            "guessed": names.take(guessed),
+            "documents": counts[actual, guessed],
+        }
+        columns = [
+            Column("actual", "Actual", classes=classes, stretch=True),
+            Column("guessed", "Guessed", classes=classes, stretch=True),
+            Column("documents", "Count", "The training documents with this mistake."),
+        ]
+        self.table.show_table(pa.table(table), columns)
+        if len(self._cells):
+            self._open(*self._cells[0].tolist())
+        else:
+            self.passages.say("There are no mistakes.")
+
+    def _open(self, actual: int, guessed: int) -> None:
+        if self._found is None or self.chart.chosen == (actual, guessed):
+            return
+        kept, dataset, found = self._found
+        self.chart.choose((actual, guessed))
+        self.table.view.clearSelection()
+        for place in np.flatnonzero((self._cells == (actual, guessed)).all(axis=1)):
+            self.table.choose_row(int(place))
+        rows, names = found.behind(actual, guessed), found.classes
+        if not len(rows):
+            self.passages.say("No document is in this cell.")
+            return
+        guess = "guessed rightly" if actual == guessed else f"taken for {shortened(names[guessed], 60)}"
+        group = Group(names[actual], f"{guess}: {counted(len(rows), 'document')}", rows)
+        self.passages.show_groups(dataset, kept.result.terms, [group])

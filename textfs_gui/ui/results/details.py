@@ -1,0 +1,141 @@
+"""The Details tab: all that can be learnt about the chosen result, page by page."""
+
+from functools import partial
+
+import pyarrow as pa
+from PySide6.QtWidgets import QSizePolicy
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Result
+from textfs_gui.engine.filters.keywords import keywords_among
+from textfs_gui.engine.methods.dataset import Dataset
+from textfs_gui.engine.methods.rerunning import recipe_of
+from textfs_gui.engine.methods.table import KINDS
+from textfs_gui.storage.summaries import cautions, method_facts, origin_facts
+from textfs_gui.ui.results.class_scores import ClassScores
+from textfs_gui.ui.results.confusion import ConfusionPage
+from textfs_gui.ui.results.making import can_refit, refit_result
+from textfs_gui.ui.results.other_file import OtherFilePage
+from textfs_gui.ui.results.page import ResultPage
+from textfs_gui.ui.results.validation import ValidationPage
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.state import Kept
+from textfs_gui.ui.tables.model import Column
+from textfs_gui.ui.tables.terms import TermTable, ranked, term_columns
+from textfs_gui.ui.tables.view import Table, table_commands
+from textfs_gui.ui.widgets.keywords import Keywords
+from textfs_gui.ui.widgets.lazy import LazyPage
+from textfs_gui.ui.widgets.parts import Commands, Notice, button, column, inner_tabs, label, row
+from textfs_gui.ui.wording import counted, shortened
+
+_REFIT_TIP = (
+    "Repeat the method on every document, held-out ones too, as a last step before saving. "
+    "The new list keeps this score, as the method's."
+)
+_MISSING_SHOWN = 6
+
+
+class TermsPage(ResultPage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.table = TermTable(session, "Terms")
+        self.facts = Table(session.jobs, "How it was made", "setting", findable=False)
+        self.facts.count.setMaximumHeight(0)
+        self.facts.view.horizontalHeader().hide()
+        layout = row()
+        layout.addWidget(self.table, 9)
+        layout.addWidget(self.facts, 5)
+        self.setLayout(layout)
+
+    def show_result(self, kept: Kept, dataset: Dataset) -> None:
+        result = kept.result
+        score = Column(
+            "score", "Score", f"Its score from the method: {KINDS[result.before_refit.method].label}."
+        )
+        scores = [score] if result.selection.scores.any() else []
+        self.table.recipe = recipe_of(result)
+        self.table.show_table(ranked(result.terms), term_columns(kept.classes, *scores))
+        names, values = zip(*method_facts(result), *origin_facts(result.origin), strict=True)
+        self.facts.show_table(
+            pa.table({"setting": names, "value": list(map(str, values))}),
+            [Column("setting", "Setting"), Column("value", "Value", stretch=True)],
+        )
+
+
+class ClassesPage(ResultPage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.note, self.scores = label(role="muted", wrap=True), ClassScores(session)
+        self.setLayout(column(self.note, self.scores, grow=self.scores))
+
+    def show_result(self, kept: Kept, dataset: Dataset) -> None:
+        self.scores.show_scores(kept.held_out, kept.classes)
+        self.note.setText(
+            f"On {counted(kept.held_out.documents, 'held-out document')}, weakest class first."
+            if kept.held_out
+            else "No documents were held out, so there are no scores. Confusion and Validate need none."
+        )
+
+
+class Details(LazyPage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.name = label(role="figure")
+        self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.refit_button = button("Refit on all documents", self._refit, _REFIT_TIP)
+        self.warning = Notice("warning")
+        self.terms, self.keywords = TermsPage(session), Keywords(session, "result keywords", 20)
+        self.classes, self.confusion = ClassesPage(session), ConfusionPage(session)
+        self.validation, self.other = ValidationPage(session), OtherFilePage(session)
+        self.pages = inner_tabs(
+            (self.terms, "Terms", "The list, and the settings that made it."),
+            (self.keywords, "Keywords", "Its terms by class, with precision and coverage."),
+            (self.classes, "Class scores", "How well each class is recognised."),
+            (self.confusion, "Confusion", "Which classes are mixed up, and in which documents."),
+            (
+                self.validation,
+                "Validate",
+                "Whether the score and the terms hold when the method is repeated.",
+            ),
+            (self.other, "Another file", "Its score on other labelled texts."),
+        )
+        top = row(self.name, self.refit_button, grow=self.name)
+        self.setLayout(column(top, self.warning, self.pages, margin=10, gap=6, grow=self.pages))
+
+    def commands(self) -> Commands:
+        page = self.pages.currentWidget()
+        own = page.commands() if page is self.keywords or page is self.validation else {}
+        return table_commands(self) | own
+
+    def _refit(self) -> None:
+        assert self.session.chosen is not None
+        refit_result(self.session, self.session.chosen)
+
+    def basis(self) -> object:
+        return self.session.chosen and (self.session.chosen, self.session.dataset)
+
+    def follow(self) -> None:
+        kept = self.session.chosen
+        assert kept is not None
+        result, notes = kept.result, []
+        if reason := self.session.result_staleness(result):
+            notes.append(
+                f"Out of date: {reason}. What is worked out here uses its recipe on the open documents."
+            )
+        notes += cautions(result) if kept.held_out else []
+        if missing := result.missing:
+            named = ", ".join(shortened(term, 20) for term in missing[:_MISSING_SHOWN])
+            more = ", …" if len(missing) > _MISSING_SHOWN else ""
+            notes.append(
+                f"{counted(len(missing), 'term is', 'terms are')} in no training document: {named}{more}"
+            )
+        self.name.setText(shortened(kept.name, 80))
+        self.warning.say("\n".join(notes))
+        self.refit_button.setEnabled(can_refit(kept))
+        self.keywords.find_with(result, partial(self._keywords, result), f"{kept.name} keywords")
+
+    def _keywords(
+        self, result: Result, dataset: Dataset, per_class: int, progress: Progress
+    ) -> tuple[pa.Table, Dataset]:
+        own = self.session.recount.of(result, dataset, progress)
+        return keywords_among(own.training, result.terms, per_class), own

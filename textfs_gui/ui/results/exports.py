@@ -1,0 +1,101 @@
+"""Handing a result over: as files, as code or as a command."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QWidget
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.result import Result
+from textfs_gui.engine.methods.dataset import Dataset
+from textfs_gui.storage.commands import command_line
+from textfs_gui.storage.matrix import save_matrix
+from textfs_gui.storage.project import Entry
+from textfs_gui.storage.report import save_report
+from textfs_gui.storage.snippets import Snippet, python_code
+from textfs_gui.ui.dialogs import ask_file_to_save, ask_vocabulary_file, confirm
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.state import Kept
+from textfs_gui.ui.widgets.parts import Commands
+from textfs_gui.ui.wording import shortened
+
+Writer = Callable[[Mapping[Result, Path], Progress], Snippet]
+
+
+def entries(session: Session, results: Sequence[Kept]) -> tuple[Entry, ...]:
+    scores = session.results.all_terms
+    return tuple(
+        Entry(kept.name, kept.result, kept.classes, scores.get(kept.baseline), kept.validation)
+        for kept in results
+    )
+
+
+@dataclass(frozen=True)
+class Exports:
+    parent: QWidget
+    session: Session
+    dataset: Dataset
+    kept: Kept
+
+    def commands(self) -> Commands:
+        """By the names in `choices.EXPORTS`."""
+        assert self.session.opened is not None
+        result, read = self.kept.result, self.session.opened.request.read
+        return {
+            "vocabulary": self._vocabulary,
+            "matrix": self._matrix,
+            "report": partial(self._report, [self.kept], self.kept.name),
+            "whole_report": partial(self._report, list(self.session.results.kept), "results"),
+            "python": partial(self._copy, "code", partial(python_code, result, self.dataset)),
+            "command": partial(self._copy, "command", partial(command_line, result, self.dataset, read)),
+        }
+
+    def _ask(self, title: str, name: str, kinds: Mapping[str, str], chosen: Callable[[Path], object]) -> None:
+        ask_file_to_save(self.parent, title, f"{Path(self.dataset.corpus.name).stem} {name}", kinds, chosen)
+
+    def _vocabulary(self) -> None:
+        result = self.kept.result
+        save = partial(self.session.save, result, failed=self.session.complained.emit)
+        ask_vocabulary_file(self.parent, result.origin.data_name, self.kept.name, save)
+
+    def _matrix(self) -> None:
+        def chosen(path: Path) -> None:
+            self.session.export(
+                "the matrix", path, partial(save_matrix, self.kept.result, self.dataset, path)
+            )
+
+        kinds = {".csv": "Table of counts", ".svmlight": "Sparse counts"}
+        self._ask("Save the document-term matrix", f"{self.kept.name} matrix", kinds, chosen)
+
+    def _report(self, results: Sequence[Kept], name: str) -> None:
+        def chosen(path: Path) -> None:
+            save = partial(save_report, entries(self.session, results), self.dataset, path)
+            self.session.export("the report", path, save)
+
+        self._ask("Save report", f"{name} report", {".html": "Web page"}, chosen)
+
+    def _copy(self, what: str, write: Writer) -> None:
+        session = self.session
+        files = dict(session.results.json_files)
+
+        def work(progress: Progress) -> Snippet:
+            return write({result: path for result, path in files.items() if path.is_file()}, progress)
+
+        def done(snippet: Snippet) -> None:
+            if snippet.needs:
+                self._save_first(what, snippet.needs[0], partial(self._copy, what, write))
+            else:
+                QApplication.clipboard().setText(snippet.text)
+                session.said.emit(f"Copied the {what}. {snippet.note}".strip())
+
+        session.jobs.start("snippet", f"Writing the {what}", work, done, session.complained.emit)
+
+    def _save_first(self, what: str, result: Result, then: Callable[[], object]) -> None:
+        def chosen(path: Path) -> None:
+            self.session.save(result, path, self.session.complained.emit, then)
+
+        ask = partial(self._ask, "Save vocabulary", result.name, {".json": "Terms with their recipe"}, chosen)
+        text = f"This {what} needs “{shortened(result.name, 60)}” as a JSON file, which holds its recipe."
+        confirm(self.parent, text, {"Save as JSON…": ask})

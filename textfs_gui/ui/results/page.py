@@ -1,0 +1,20 @@
+"""A page of the Details tab."""
+
+from textfs_gui.engine.methods.dataset import Dataset
+from textfs_gui.ui.state import Kept
+from textfs_gui.ui.widgets.lazy import LazyPage
+
+
+class ResultPage(LazyPage):
+    """It follows the chosen result and the open data, but not pins and bans: a result has its own."""
+
+    def show_result(self, kept: Kept, dataset: Dataset) -> None:
+        raise NotImplementedError
+
+    def basis(self) -> object:
+        kept, dataset = self.session.chosen, self.session.dataset
+        return kept and dataset and (kept, dataset.origin)
+
+    def follow(self) -> None:
+        if self.session.chosen is not None and self.session.dataset is not None:
+            self.show_result(self.session.chosen, self.session.dataset)

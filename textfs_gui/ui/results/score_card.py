@@ -1,0 +1,50 @@
+"""A held-out score with its interval, beside the scores that give it meaning."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
+
+from textfs_gui.engine.core.result import Evaluation
+from textfs_gui.ui.widgets.parts import column, label, row
+from textfs_gui.ui.wording import counted, in_sentence, tooltip
+
+_COMPARED = {
+    "This list": "The score of a logistic regression that sees only these terms.",
+    "All terms": "The same model with the whole vocabulary.",
+    "Largest class": "The score of always guessing the commonest class.",
+}
+
+
+class ScoreCard(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.score = label(role="title")
+        self.caption = label(role="muted", wrap=True)
+        self._names = {name: label(name, "muted", tip=tip) for name, tip in _COMPARED.items()}
+        self.values = {name: label() for name in _COMPARED}
+        self._bars = {name: QProgressBar(textVisible=False, maximum=1000) for name in _COMPARED}
+        grid = QGridLayout()
+        grid.setVerticalSpacing(1)
+        for place, name in enumerate(_COMPARED):
+            self._bars[name].setProperty("role", "muted" if place else "")
+            self.values[name].setAlignment(Qt.AlignmentFlag.AlignRight)
+            for across, part in enumerate((self._names[name], self._bars[name], self.values[name])):
+                grid.addWidget(part, place, across)
+        self.setLayout(column(row(self.score, self.caption, grow=self.caption), grid, gap=4))
+
+    def show_scores(
+        self, own: Evaluation, all_terms: Evaluation | None, pending: bool, refitted: bool
+    ) -> None:
+        whose = "The method's" if refitted else "Held-out"
+        self.score.setText(f"{own.score:.3f}")
+        self.caption.setText(f"{whose} {in_sentence(own.metric.label)}\n95%: {own.low:.3f} to {own.high:.3f}")
+        self.caption.setToolTip(
+            tooltip(
+                f"Measured on {counted(own.documents, 'held-out document')}{', before the refit' * refitted}."
+            )
+        )
+        self._names["This list"].setText("Before refit" if refitted else "This list")
+        scores = own.score, all_terms.score if all_terms else None, own.largest_class_score
+        full = max(1.0, *(score or 0 for score in scores))
+        for name, score in zip(_COMPARED, scores, strict=True):
+            self.values[name].setText(f"{score:.3f}" if score is not None else "…" if pending else "–")
+            self._bars[name].setValue(round(1000 * (score or 0) / full))

@@ -1,0 +1,148 @@
+"""The Validate page: a result's method repeated, with its nested score and each term's stability."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.evaluation.settings import ValidationSettings
+from textfs_gui.engine.evaluation.validation import Validation
+from textfs_gui.engine.methods.dataset import Dataset
+from textfs_gui.engine.methods.rerunning import recipe_of, rests_on_a_list, validate_result
+from textfs_gui.engine.terms.matrix import identities, term_columns
+from textfs_gui.ui.charts.curves import CurveChart, Series
+from textfs_gui.ui.results.page import ResultPage
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.state import Kept
+from textfs_gui.ui.tables.model import Column, share_text
+from textfs_gui.ui.tables.terms import TERM, TermTable
+from textfs_gui.ui.tabs.ensemble_views import validated
+from textfs_gui.ui.widgets.form import SettingsForm
+from textfs_gui.ui.widgets.parts import STRETCH, Commands, Notice, button, column, label, panel, row
+from textfs_gui.ui.wording import counted
+
+_ABOUT = (
+    "Validate repeats the whole method on parts of the training documents, and scores each new list on the "
+    "documents that it did not see. A term that is chosen every time is one to trust."
+)
+_COLUMNS = (
+    Column("rank", "Rank", "The term's place in this result. Grey terms are not in it."),
+    TERM,
+    Column("chosen", "Rounds", "In how many rounds the term was chosen."),
+    Column("share", "Stability", "The share of the rounds in which the term was chosen.", share_text),
+)
+
+
+def _stability(terms: pa.Table, validation: Validation) -> pa.Table:
+    """The result's own terms in their order, even those never chosen, and then the others."""
+    seen, own = validation.stability, identities(terms)
+    others = seen.filter(pc.invert(pc.is_in(identities(seen), own)))
+    table = pa.concat_tables([term_columns(terms), term_columns(others)])
+    found = seen.select(["chosen", "share"]).take(pc.index_in(identities(table), identities(seen)))
+    ranks = np.arange(1, len(table) + 1)
+    table = table.append_column("rank", pa.array(ranks, mask=ranks > len(terms)))
+    for name in found.column_names:
+        table = table.append_column(name, found[name].fill_null(0))
+    return table
+
+
+def _job(kept: Kept) -> str:
+    return f"validate {id(kept)}"
+
+
+class ValidationPage(ResultPage):
+    """A validation goes on while another result is on show, and stays with its own."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.form = SettingsForm(ValidationSettings())
+        self.form.keep_in(session.forms, "validation")
+        self.run_button = button("Validate", self._run_or_stop, "Repeat the method. (Ctrl+R)", "primary")
+        self.problem = Notice(narrow=True)
+        self.score, self.summary = label(role="heading", wrap=True), label(role="muted", wrap=True)
+        self.rounds = CurveChart("Score by round")
+        self.table = TermTable(session, "Stability")
+        about = label(_ABOUT, "muted", wrap=True)
+        parts = about, self.form, row(STRETCH, self.run_button), self.problem, self.rounds
+        side = panel(column(*parts, grow=self.rounds))
+        side.setFixedWidth(44 * self.fontMetrics().horizontalAdvance("x"))
+        main = column(self.score, self.summary, self.table, gap=4, grow=self.table)
+        self.setLayout(row(side, main, gap=12, grow=main))
+
+    def commands(self) -> Commands:
+        return {"run": self._run_or_stop} if self.run_button.isEnabled() else {}
+
+    def show_result(self, kept: Kept, dataset: Dataset) -> None:
+        same_data = kept.result.origin.fingerprint == dataset.origin.fingerprint
+        self.run_button.setEnabled(same_data)
+        self.problem.say("" if same_data else "It was made from other data. Run its method again first.")
+        self._show(kept)
+
+    def _run_or_stop(self) -> None:
+        session = self.session
+        kept, dataset, recount = session.chosen, session.dataset, session.recount
+        assert kept is not None and dataset is not None
+        if session.jobs.running(_job(kept)):
+            session.jobs.stop(_job(kept))
+            return
+        if not self.form.commit():
+            return
+        settings = self.form.settings
+
+        def work(progress: Progress) -> Validation:
+            return validate_result(
+                recount.of(kept.result, dataset, progress), kept.result, settings, progress
+            )
+
+        def found(validation: Validation) -> None:
+            kept.validation = validation
+            self._show(kept)
+
+        def failed(message: str) -> None:
+            self._show(kept)
+            (self.problem.say if kept is session.chosen else session.complained.emit)(message)
+
+        self.problem.clear()
+        session.jobs.start(
+            _job(kept), "Validating", work, found, failed, stopped=lambda: self._show(kept), partial=found
+        )
+        self._show(kept)
+
+    def _show(self, kept: Kept) -> None:
+        if kept is not self.session.chosen:
+            return
+        result, validation, jobs = kept.result, kept.validation, self.session.jobs
+        self.run_button.setText("Stop" if jobs.running(_job(kept)) else "Validate")
+        jobs.cancel("stability")
+        if validation is None:
+            self.score.setText("Validating…" if jobs.running(_job(kept)) else "Not validated yet")
+            self.summary.clear()
+            self.rounds.show_series([])
+            self.table.clear()
+            return
+
+        def done(table: pa.Table) -> None:
+            size = len(result.terms)
+            always = np.count_nonzero(table["share"][:size].to_numpy() == 1)
+            flattered = " A word list cannot be chosen again, so this may flatter it." * rests_on_a_list(
+                result
+            )
+            self.summary.setText(
+                f"Chosen in every round: {always:,} of its {counted(size, 'term')}.{flattered}"
+            )
+            self.table.recipe = recipe_of(result)
+            self.table.show_table(table, _COLUMNS, np.arange(len(table)) < size)
+
+        self.score.setText(validated(validation))
+        rounds = range(1, len(validation.scores) + 1)
+        mean = Series("Mean", "muted", rounds, [validation.mean] * len(rounds), dashed=True)
+        scores = Series("Score", "accent", rounds, validation.scores)
+        self.rounds.show_series([scores, mean], "Round", validation.metric.label)
+        jobs.start(
+            "stability",
+            "Listing the terms",
+            lambda _: _stability(result.terms, validation),
+            done,
+            self.problem.say,
+            background=True,
+        )

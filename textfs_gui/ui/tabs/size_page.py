@@ -1,0 +1,128 @@
+"""The Score by size page of the Filters tab: filters and results on the same folds."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from textfs_gui.engine.filters.settings import Filter, FilterSettings
+from textfs_gui.engine.methods.size_chart import SizeChart, size_chart
+from textfs_gui.ui import theme
+from textfs_gui.ui.charts.curves import CurveChart, Series
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.state import Kept
+from textfs_gui.ui.widgets.editors import NumberEditor
+from textfs_gui.ui.widgets.lazy import LazyPage
+from textfs_gui.ui.widgets.method_form import MethodForm
+from textfs_gui.ui.widgets.parts import Notice, button, column, label, panel, row
+from textfs_gui.ui.widgets.tab import section
+from textfs_gui.ui.widgets.ticks import Ticks
+from textfs_gui.ui.wording import in_sentence, shortened, tooltip
+
+_JOB = "size chart"
+_AT_FIRST = Filter.CHI2, Filter.IG, Filter.BNS, Filter.DF
+_HINT = "Tick filters and results, and press Draw. Each chooses its terms again in every fold."
+
+
+def _series(chart: SizeChart, choices: Sequence[Filter | Kept]) -> list[Series]:
+    """A filter has the same colour whichever others are drawn."""
+    results = [choice for choice in choices if isinstance(choice, Kept)]
+    series = []
+    for choice, curve in zip(choices, chart.curves, strict=False):
+        name = shortened(choice.name, 30) if isinstance(choice, Kept) else curve.name
+        colour = theme.class_colour([*Filter, *results].index(choice)).name()
+        sizes, scores = [point.at for point in curve.points], [point.score for point in curve.points]
+        series.append(Series(name + " (optimistic)" * curve.optimistic, colour, sizes, scores))
+    if series and (everything := chart.all_terms):
+        sizes = sorted({size for line in series for size in line.xs})
+        name = f"All {everything.at:,} terms"
+        series.append(Series(name, "muted", sizes, [everything.score] * len(sizes), dashed=True))
+    return series
+
+
+class SizePage(LazyPage):
+    """The metric, the model and the folds are those of the tab's form. `choices` goes under that form."""
+
+    def __init__(self, session: Session, methods: MethodForm) -> None:
+        super().__init__(session)
+        self._methods = methods
+        self._drawn: object = None
+        self.filters, self.results = Ticks[Filter](), Ticks[Kept]()
+        self.filters.offer([(each.label, each) for each in Filter])
+        self.filters.tick(_AT_FIRST)
+        self.largest = NumberEditor(1, 1_000_000)
+        self.largest.set_value(FilterSettings().max_size)
+        self.largest.box.setAccessibleName("Up to")
+        self.largest.setToolTip(tooltip("The largest size at which the filters are scored."))
+        self.chart = CurveChart("Score by size", _HINT)
+        self.problem, self.note = Notice(), label(role="muted", wrap=True)
+        self._no_results = label("Lists that you keep can be drawn too.", "muted", wrap=True)
+        self.draw_button = button("Draw", self.draw, "Cross-validate what is ticked. (Ctrl+R)", "primary")
+        self.choices = panel(
+            column(
+                section("Filters to draw", self.filters),
+                section("Results to draw", self._no_results, self.results),
+                gap=14,
+            )
+        )
+        self.choices.hide()
+        bottom = row(self.note, label("Up to"), self.largest, self.draw_button, grow=self.note)
+        self.setLayout(column(self.chart, self.problem, bottom, grow=self.chart))
+        for signal in (self.filters.edited, self.results.edited, self.largest.edited, methods.changed):
+            signal.connect(self._show_note)
+        session.dataset_changed.connect(self._leave_dataset)
+        session.forms.add(
+            "size chart", lambda: FilterSettings.checked(max_size=self.largest.value()), self._restore
+        )
+        session.forms.add("size chart filters", lambda: " ".join(self.filters.ticked), self._restore)
+
+    def _restore(self, value: object) -> None:
+        if isinstance(value, FilterSettings):
+            self.largest.set_value(value.max_size)
+        elif isinstance(value, str):
+            self.filters.tick([each for each in Filter if each in value.split()])
+
+    def _leave_dataset(self) -> None:
+        self.session.jobs.cancel(_JOB)
+        self._drawn = None
+        self.chart.show_series([])
+        self._show_note()
+
+    def basis(self) -> object:
+        return tuple(self.session.results.kept)
+
+    def follow(self) -> None:
+        results = self.session.results.kept
+        self.results.offer([(kept.name, kept) for kept in results])
+        self._no_results.setVisible(not results)
+        self._show_note()
+
+    def _asked(self) -> tuple[FilterSettings, list[Filter], list[Kept]]:
+        settings = self._methods.form.settings.changed(max_size=self.largest.value())
+        return settings, self.filters.ticked, self.results.ticked
+
+    def _show_note(self) -> None:
+        asked = settings, filters, results = self._asked()
+        self.draw_button.setEnabled(bool(filters or results))
+        how = f"{settings.model.label}, on {settings.folds} folds of the training documents."
+        self.note.setText(how if self._drawn in (None, asked) else "Press Draw to follow your changes.")
+
+    def draw_with(self, results: Sequence[Kept]) -> None:
+        self.results.tick(results)
+        self.draw()
+
+    def draw(self) -> None:
+        dataset = self.session.dataset
+        asked = settings, filters, results = self._asked()
+        if dataset is None or not (filters or results) or not self._methods.form.commit():
+            return
+
+        def show(chart: SizeChart) -> None:
+            axis = f"Cross-validated {in_sentence(chart.metric.label)}"
+            self.chart.show_series(_series(chart, [*filters, *results]), "Terms", axis)
+
+        self._drawn = asked
+        self.problem.clear()
+        self._show_note()
+        work = partial(size_chart, dataset, settings, filters, [kept.result for kept in results])
+        self.session.jobs.start(
+            _JOB, "Scoring by size", work, show, self.problem.say, stopped=bool, partial=show
+        )

@@ -1,0 +1,47 @@
+"""A list of things to tick."""
+
+from collections.abc import Collection, Sequence
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
+
+from textfs_gui.ui.widgets.parts import column
+from textfs_gui.ui.wording import literal, shortened, tooltip
+
+Value = TypeVar("Value")
+
+
+class Ticks(QWidget, Generic[Value]):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._layout = column(gap=2)
+        self.setLayout(self._layout)
+        self._boxes: dict[Value, QCheckBox] = {}
+
+    @property
+    def ticked(self) -> list[Value]:
+        return [value for value, box in self._boxes.items() if box.isChecked()]
+
+    def tick(self, values: Collection[Value]) -> None:
+        for value, box in self._boxes.items():
+            box.setChecked(value in values)
+
+    def offer(self, options: Sequence[tuple[str, Value]]) -> None:
+        """What is ticked stays so."""
+        if [value for _, value in options] == list(self._boxes):
+            return
+        before = self.ticked
+        for old in self._boxes.values():
+            old.hide()
+            old.deleteLater()
+        self._boxes = {}
+        for name, value in options:
+            box = self._boxes[value] = QCheckBox(literal(shortened(name, 60)))
+            box.setChecked(value in before)
+            box.setToolTip(tooltip(name))
+            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            box.clicked.connect(self.edited)
+            self._layout.addWidget(box)
