@@ -8,12 +8,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from harness import corpus_path, duration
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
 
+from textfs_gui.engine.core.pins import Term
+from textfs_gui.storage import recovery
 from textfs_gui.ui import app
 from textfs_gui.ui.window import MainWindow
 
@@ -83,9 +86,57 @@ def edit(editor, value):
 
 
 def show_tab(window, title, **options):
-    page = window.pages[title]
-    measure(window, f"{title} tab", lambda: window.tabs.setCurrentWidget(page), **options)
-    return page.body
+    measure(window, f"{title} tab", lambda: window.show_tab(title), **options)
+    return window.tabs.currentWidget().body
+
+
+def show_page(window, tab, page):
+    title = tab.pages.tabText(tab.pages.indexOf(page))
+    measure(window, f"{title} page", lambda: tab.pages.setCurrentWidget(page))
+    return page
+
+
+def save_as(window, what, ask, path):
+    """The file dialog is the system's, so only what follows it is timed."""
+    ask()
+    (dialog,) = [dialog for dialog in window.findChildren(QFileDialog) if dialog.isVisible()]
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+    QApplication.processEvents()
+    measure(window, what, dialog.accept)
+
+
+def term_work(window, filters):
+    table = filters.table
+    for term in ("the", "space"):
+        measure(
+            window,
+            f"Context of “{term}”",
+            partial(window.session.show_term, Term(kind="word-1", key=term, term=term)),
+        )
+    measure(window, "Click a term", lambda: table.view.setCurrentIndex(table.model.index(5, 1)))
+    measure(window, "Ban it", table.buttons.links["ban"].click)
+    measure(window, "Keep", filters.offer_bar.keep, stop_after=SEARCH_SECONDS)
+    show_page(window, filters, filters.keywords)
+    show_page(window, filters, filters.sizes)
+    measure(window, "Size chart", filters.sizes.draw, stop_after=3 * SEARCH_SECONDS)
+
+
+def result_work(window, folder):
+    details = show_tab(window, "Details")
+    for page in (details.keywords, details.classes, details.confusion):
+        show_page(window, details, page)
+    for suffix in ("png", "svg"):
+        save_as(window, f"Chart as {suffix}", details.confusion.chart.export, folder / f"chart.{suffix}")
+    measure(window, "Validate", show_page(window, details, details.validation).run_button.click)
+    measure(window, "Refit", details.refit_button.click, stop_after=3 * SEARCH_SECONDS)
+    show_tab(window, "Compare", stop_after=3 * SEARCH_SECONDS)
+    for name, suffix in (("vocabulary", "xlsx"), ("matrix", "svmlight"), ("whole_report", "html")):
+        save_as(window, f"Export {suffix}", window.commands()[name], folder / f"export.{suffix}")
+    measure(window, "Copy as Python", window.commands()["python"])
+    save_as(window, "Save the project", window.projects.save, folder / "work.textfs")
+    measure(
+        window, "Open the project", lambda: window.open(folder / "work.textfs"), stop_after=5 * SEARCH_SECONDS
+    )
 
 
 def searches(window, names):
@@ -109,7 +160,10 @@ def table_work(window, table):
 def main(folder):
     ours, bare = (min(start_seconds(script, folder) for _ in range(3)) for script in (OUR_START, BARE_START))
     print(f"First show: {duration(ours)}, an empty Qt window {duration(bare)}: {ours / bare:.1f}× as long")
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+    for kind in (QSettings.Format.IniFormat, QSettings.Format.NativeFormat):
+        QSettings.setPath(kind, QSettings.Scope.UserScope, folder)
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    recovery.recovery_folder = lambda: Path(folder, "recovery")
     application = QApplication()
     app.configure(application)
     window = MainWindow()
@@ -130,10 +184,10 @@ def main(folder):
     show_tab(window, "Filters", stop_after=2 * SEARCH_SECONDS)
     table_work(window, filters.table)
     measure(window, "Move the cut", edit(filters.cut_editors["size"], 50))
-    session = window.session
-    measure(window, "Save", lambda: session.save(session.results.kept[0], Path(folder, "terms.csv"), print))
+    term_work(window, filters)
     searches(window, ("forward", "genetic"))
-    session.jobs.close()
+    result_work(window, Path(folder))
+    window.session.jobs.close()
 
 
 if __name__ == "__main__":

@@ -179,6 +179,19 @@ class User:
         self.wait()
 
 
+def keep(user, size):
+    user.type(user.tab("Filters").cut_editors["size"], size)
+    user.click("Keep")
+    return user.session.chosen
+
+
+def import_words(user, path, words):
+    path.write_text("\n".join(words))
+    user.keys("Ctrl+I")
+    user.name_file(path)
+    return user.session.chosen
+
+
 def spot(chart, x, y=None):
     """Where a point of the data is on screen; without `y`, half-way up."""
     QTest.qWait(1)

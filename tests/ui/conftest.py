@@ -39,21 +39,32 @@ def no_thread_left_running(qapp, monkeypatch):
 
 
 @pytest.fixture
-def user(qtbot, no_thread_left_running):
-    """Someone at a new window. An unexpected error in a job fails the test."""
-    window = MainWindow()
-    user = User(qtbot, window)
-    window.session.jobs.crashed.connect(user.crashes.append)
-    window.resize(1280, 720)
-    with qtbot.waitActive(window):
-        window.show()
-    yield user
-    for dialog in window.findChildren(QDialog):
-        dialog.reject()
-    window.session.jobs.close()
-    window.projects.close()
-    window.deleteLater()
-    assert not user.crashes
+def new_user(qtbot, no_thread_left_running):
+    """Each call gives someone at a new window. An unexpected error in a job fails the test."""
+    users = []
+
+    def make():
+        window = MainWindow()
+        users.append(User(qtbot, window))
+        window.session.jobs.crashed.connect(users[-1].crashes.append)
+        window.resize(1280, 720)
+        with qtbot.waitActive(window):
+            window.show()
+        return users[-1]
+
+    yield make
+    for user in users:
+        for dialog in user.window.findChildren(QDialog):
+            dialog.reject()
+        user.session.jobs.close()
+        user.window.projects.close()
+        user.window.deleteLater()
+    assert not [crash for user in users for crash in user.crashes]
+
+
+@pytest.fixture
+def user(new_user):
+    return new_user()
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,6 @@ from textfs_gui.engine.core.pins import Term
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.methods.context import in_context
 from textfs_gui.engine.methods.dataset import Dataset
-from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.tables.model import share_text
 from textfs_gui.ui.widgets.parts import Commands, column, label, panel, row
@@ -69,13 +68,9 @@ class ContextPanel(QWidget):
             self._shown = None
             self.passages.say(message)
 
-        if _needs_counting(dataset, recipe):
+        if recipe is not None:
             self.passages.say("Looking…")
         session.jobs.start("context", "Finding the term", work, done, failed, background=True)
-
-
-def _needs_counting(dataset: Dataset, recipe: Recipe | None) -> bool:
-    return recipe is not None and not recipe.same_counts(dataset.training.recipe)
 
 
 def _groups(dataset: Dataset, term: Term, progress: Progress) -> list[Group]:

@@ -218,13 +218,14 @@ class Projects(QObject):
                 session.complained.emit(f"The project is open under the default recipe. {outcome.problem}")
             session.results_changed.emit()
 
+        # This takes the place of any change to the open data that is under way, which the forms still show.
+        session.shown_changed.emit()
         session.jobs.start(
             "data",
             title,
             partial(_read, load),
             lambda found: session.before_leaving(partial(use, *found)),
             session.complained.emit,
-            stopped=session.shown_changed.emit,
         )
 
     def _forget(self) -> None:

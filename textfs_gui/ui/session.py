@@ -101,6 +101,7 @@ class Session(QObject):
             if outcome.source is None or (outcome.dataset is None and self.opened is not None):
                 refused(f"{path.name} was not opened. {outcome.problem}", outcome)
             else:
+                self.shown_changed.emit()
                 self.before_leaving(lambda: self.start_afresh(outcome, path))
 
         def refused(message: str, outcome: Attempt | None = None) -> None:
@@ -225,7 +226,11 @@ class Session(QObject):
             self.result_chosen.emit(kept)
 
     def show_term(self, term: Term, recipe: Recipe | None = None) -> None:
-        self.term = term, recipe
+        """A term of the open recipe goes on following it, so that a new recipe is not counted twice."""
+        own = recipe is None or (
+            self.dataset is not None and recipe.same_counts(self.dataset.training.recipe)
+        )
+        self.term = term, None if own else recipe
         self.term_chosen.emit()
 
     def make(
@@ -242,7 +247,7 @@ class Session(QObject):
         def done(result: Result) -> None:
             kept = self.results.add(result, dataset.corpus.classes)
             if file is not None:
-                self.results.note_saved(result, file)
+                self.results.note_held(result, file)
             self.announce(kept, dataset)
 
         self.jobs.start(title, title, partial(work, dataset), done, failed)

@@ -158,11 +158,17 @@ class Results:
     def note_saved(self, result: Result, path: Path) -> None:
         """Whichever result the file held before, it holds no longer."""
         self.json_files = {each: file for each, file in self.json_files.items() if file != path}
+        for kept in self.kept:
+            if kept.saved_as == path:
+                kept.saved_as = None
+        self.note_held(result, path)
+
+    def note_held(self, result: Result, path: Path) -> None:
         if path.suffix.lower() == ".json":
             self.json_files[result] = path
         for kept in self.kept:
-            if kept.result is result or kept.saved_as == path:
-                kept.saved_as = path if kept.result is result else None
+            if kept.result is result:
+                kept.saved_as = path
 
     @property
     def unsaved(self) -> list[Kept]:

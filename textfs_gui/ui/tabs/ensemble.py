@@ -39,6 +39,7 @@ Outcome = TypeVar("Outcome")
 # Forecasts, runs and validations share an EnsembleRun, so they are one kind of job and never overlap.
 _JOB = "ensemble"
 _FORECAST_AFTER_MS = 200
+_UNTRAINED = "No ensemble has been trained yet."
 _GRID_TITLE = "Score by DF limits"
 _GRID_HINT = "The DF grid of the base model chosen in the table appears here. Lasso has none."
 _PRUNING_HINT = "Press Run. When the base models are done, the score is drawn here as they are pruned."
@@ -82,7 +83,7 @@ class EnsembleTab(Tab):
             self._validate,
             "Repeat the whole procedure on several splits, and average the scores.",
         )
-        self.status = label("No ensemble has been trained yet.", "muted", wrap=True)
+        self.status = label(_UNTRAINED, "muted", wrap=True)
         self.validation = label(wrap=True)
         self.validation.hide()
         self.heat_map, self.curve = HeatMap(_GRID_TITLE, _GRID_HINT), CurveChart("Pruning", _PRUNING_HINT)
@@ -101,12 +102,18 @@ class EnsembleTab(Tab):
         )
         session.forms.add("ensemble", lambda: self.settings.form.settings, self._restore)
         self.validation_form.keep_in(session.forms, "ensemble validation")
-        session.started_afresh.connect(lambda: session.jobs.stop(_JOB))
+        session.started_afresh.connect(self._start_afresh)
         session.results_changed.connect(self._follow_results)
         self._follow_results()
 
     def commands(self) -> Commands:
         return {"run": self._run, **table_commands(self), **self.bar.commands()}
+
+    def _start_afresh(self) -> None:
+        self.session.jobs.cancel(_JOB)
+        self._busy = False
+        self._show_view(View(()), "")
+        self.status.setText(_UNTRAINED)
 
     def _restore(self, settings: object) -> None:
         if isinstance(settings, EnsembleSettings):
@@ -134,7 +141,7 @@ class EnsembleTab(Tab):
             self._show_kept(ensembles[-1])
         elif self.kept is not None:
             self._show_view(View(()), "")
-            self.status.setText("The ensemble is no longer in Results.")
+            self.status.setText("The ensemble was removed from Results.")
 
     def _settings_changed(self) -> None:
         self.problem.clear()

@@ -23,12 +23,10 @@ _HINT = "Tick filters and results, and press Draw. Each chooses its terms again 
 
 
 def _series(chart: SizeChart, choices: Sequence[Filter | Kept]) -> list[Series]:
-    """A filter has the same colour whichever others are drawn."""
-    results = [choice for choice in choices if isinstance(choice, Kept)]
-    series = []
+    series: list[Series] = []
     for choice, curve in zip(choices, chart.curves, strict=False):
         name = shortened(choice.name, 30) if isinstance(choice, Kept) else curve.name
-        colour = theme.class_colour([*Filter, *results].index(choice)).name()
+        colour = theme.class_colour(len(series)).name()
         sizes, scores = [point.at for point in curve.points], [point.score for point in curve.points]
         series.append(Series(name + " (optimistic)" * curve.optimistic, colour, sizes, scores))
     if series and (everything := chart.all_terms):

@@ -121,7 +121,7 @@ class Passages(QWidget):
 
     def _paragraph(self, example: Example, number: int) -> str:
         colours, opened = theme.current(), example.row in self._opened
-        pieces = example.excerpt(_FAR if opened else self._reach)
+        pieces = example.excerpt(_FAR if opened or len(example.text) < 2.5 * self._reach else self._reach)
         words = "".join(
             f'<span style="background: {colours.mark}">{html.escape(text)}</span>'
             if marked
