@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textfs_gui.engine.corpus.limits import MAX_CLASSES
-from textfs_gui.engine.corpus.names import Role, plain_role, role
+from textfs_gui.engine.corpus.names import Role, is_split, plain_role, role
 
 _SAMPLE_ROWS = 1_000
 _CELL_START = 120
@@ -22,7 +22,6 @@ DATE = (
 # Addresses, paths and identifiers: one run of ASCII, with a digit or a mark that words do not have.
 _CODE = r"[!-~]*[\d/@_\\][!-~]*"
 _MISSING = {"", "na", "n/a", "nan", "null", "none"}
-SPLIT_NAMES = {"train", "training", "test", "testing", "dev", "val", "valid", "validation", "eval"}
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,10 @@ def _text_score(column: _Profile) -> float:
     weight = {Role.TEXT: 3.0, Role.HEADING: 1.0, None: 1.0}.get(role(column.name), 0.2)
     if named_text := plain_role(column.name) is Role.TEXT:
         weight *= 2
-    if not column.counts or not (column.words or named_text):
+    is_label = (
+        role(column.name) in (Role.LABEL, Role.CATEGORY) and column.variety < 0.1 and column.length < 30
+    )
+    if is_label or not column.counts or not (column.words or named_text):
         return 0.0
     return float(weight * max(column.words, 0.1) * column.filled * column.length**0.75 * column.variety**0.5)
 
@@ -96,13 +98,14 @@ def _label_rank(column: _Profile) -> int | None:
     if not column.counts or column.dates > 0.5 or column.length > _CELL_START:
         return None
     is_named = named in (Role.LABEL, Role.CATEGORY)
-    repeats = column.variety <= (0.9 if is_named else 0.6) or column.counts.total() <= 6
+    too_few_to_tell = column.counts.total() <= 6 and named is not Role.OTHER
+    repeats = column.variety <= (0.9 if is_named else 0.6) or too_few_to_tell
     if not repeats or len(column.counts) > MAX_CLASSES:
         return None
     if len(column.counts) == 1:
         return None if named is Role.OTHER else 4
     fractions = sum(bool(re.fullmatch(r"-?\d*\.\d*[1-9]\d*", value)) for value in column.counts)
-    if column.filled < 0.5 or fractions > 10 or set(column.counts) <= SPLIT_NAMES:
+    if column.filled < 0.5 or fractions > 10 or all(map(is_split, column.counts)):
         return 3
     if is_named:
         return 1

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from statistics import median
 
 import numpy as np
@@ -18,6 +19,7 @@ from textfs_gui.engine.corpus.names import names_columns, plain_role
 from textfs_gui.engine.corpus.source import Layout, Reading
 
 TOP_ROWS = 30
+_MOST_FURTHER_ROWS = 2
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,12 @@ class _Habit:
             return None
         return (
             bool(re.fullmatch(self.pattern, cell.lower())) if self.pattern else cell.lower() in self.recurring
+        )
+
+    def is_far_wordier(self, cell: str) -> bool:
+        """As a survey's question is than its answers."""
+        return bool(self.recurring) and all(
+            len(cell.split()) > 2 * len(value.split()) + 1 for value in self.recurring
         )
 
 
@@ -69,12 +77,14 @@ def _could_be_header(filled: list[str], fits: list[bool], above_long_texts: bool
     return bool(fits) or (above_long_texts and all(len(cell.split()) == 1 for cell in filled))
 
 
-def _find_header(grid: pa.Table, rows: Ints) -> int | None:
+def _top(grid: pa.Table) -> list[tuple[str, ...]]:
+    return list(zip(*map(cell_starts, grid.slice(0, TOP_ROWS).columns), strict=True))
+
+
+def _find_header(grid: pa.Table, rows: Ints, sample: pa.Table, habits: list[_Habit]) -> int | None:
     """The header's place in a grid without blank rows: the likeliest row above the first row of data."""
-    top, sample = grid.slice(0, TOP_ROWS), sample_rows(grid)
-    habits = [_habit(*columns) for columns in zip(sample.columns, top.columns, strict=True)]
     usual_fill = np.median(np.sum([~is_blank(cells) for cells in sample.columns], axis=0))
-    written = list(zip(*map(cell_starts, top.columns), strict=True))
+    written = _top(grid)
     long_texts = median(max(len(cell.split()) for cell in row) for row in written) > 2
     ranks: dict[int, tuple[float, ...]] = {}
     for place, row in enumerate(written):
@@ -89,11 +99,33 @@ def _find_header(grid: pa.Table, rows: Ints) -> int | None:
             continue
         # A lone cell over several columns is a title, unless it stands beside an unnamed index.
         is_wide = len(filled) >= min(2, usual_fill) or (named and len(row) == 2 and not row[0])
-        if is_wide and _could_be_header(filled, fits, long_texts and place == 0):
+        asks = place == 0 and any(map(_Habit.is_far_wordier, habits, row))
+        if is_wide and (asks or _could_be_header(filled, fits, long_texts and place == 0)):
             is_note = filled[0].endswith(":") or filled[0].startswith("# ")  # as in "Exported: | 1 May"
             blanks_above = rows[place] - place
             ranks[place] = (named and not is_note, min(len(filled), usual_fill), not is_note, blanks_above)
     return max(ranks, key=ranks.__getitem__, default=None)
+
+
+def _further_header_rows(grid: pa.Table, habits: list[_Habit]) -> int:
+    """How many rows at the top of the data still describe the columns, as a survey's answer types do."""
+    written = _top(grid)
+    below = written[_MOST_FURTHER_ROWS:]
+    if len(below) < TOP_ROWS // 2:
+        return 0
+    steady = [place for place, habit in enumerate(habits) if all(habit.fits(row[place]) for row in below)]
+    has_numbers = len(steady) > 1 and any(habits[place].pattern for place in steady)
+    # One odd label beside a text is just a rare class, but two rows of keywords are types and roles.
+    are_keywords = all(re.fullmatch(r"[a-zA-Z=_]*", cell) for row in written[:2] for cell in row) and all(
+        any(" " in cell for cell in row) for row in below
+    )
+
+    def describes(row: tuple[str, ...]) -> bool:
+        if any(map(_Habit.fits, habits, row)) or not any(row[place] for place in steady):
+            return False
+        return has_numbers or are_keywords or all(re.fullmatch("[-=: ]*", cell) for cell in row)
+
+    return len(list(takewhile(describes, written[:_MOST_FURTHER_ROWS])))
 
 
 def _all_columns(grid: pa.Table, tests: Iterable[Bools]) -> Bools:
@@ -109,8 +141,10 @@ def _all_columns(grid: pa.Table, tests: Iterable[Bools]) -> Bools:
 def table_from_grid(name: str, grid: pa.Table, rows: Ints, layout: Layout, header_row: int | None) -> Reading:
     """Name the columns, and drop the title, blank rows and columns that have neither a name nor content."""
     grid, rows = keep_rows(grid, rows, ~_all_columns(grid, map(is_blank, grid.columns)))
+    sample = sample_rows(grid)
+    habits = list(map(_habit, sample.columns, grid.slice(0, TOP_ROWS).columns))
     if header_row is None:
-        place = _find_header(grid, rows) if grid.num_rows else None
+        place = _find_header(grid, rows, sample, habits) if grid.num_rows else None
         header_row = 0 if place is None else int(rows[place])
     elif header_row and header_row not in rows:
         raise TextFSError(f"Row {header_row} of {name} is empty or missing. Choose another header row.")
@@ -123,6 +157,9 @@ def table_from_grid(name: str, grid: pa.Table, rows: Ints, layout: Layout, heade
         )
         skipped = skipped_rows(rows[again], "repeats the header")
         grid, rows = keep_rows(grid, rows, ~again)
+        further = _further_header_rows(grid, habits)
+        skipped = pa.concat_tables([skipped_rows(rows[:further], "continues the header"), skipped])
+        grid, rows = grid.slice(further), rows[further:]
     used = [index for index, cell in enumerate(header) if cell.strip() or not is_blank(grid[index]).all()]
     table = grid.rename_columns(distinct_names(header)).select(used)
     return Reading(replace(layout, header_row=header_row), table, rows, skipped)

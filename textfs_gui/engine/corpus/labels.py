@@ -49,6 +49,15 @@ def too_many_classes(column: str) -> TextFSError:
     )
 
 
+def _class_keys(labels: list[str]) -> list[str]:
+    """Several labels are the same in any order. Lists that all have one length may be vectors, as 0, 1 is."""
+    lists = [fold(label).split(", ") for label in labels]
+    lengths = {len(items) for items in lists if len(items) > 1}
+    alone = {items[0] for items in lists if len(items) == 1 and items[0]}
+    are_sets = len(lengths) > 1 or any(not alone.isdisjoint(items) for items in lists if len(items) > 1)
+    return [", ".join(sorted(items) if are_sets else items) for items in lists]
+
+
 def read_labels(cells: pa.ChunkedArray, column: str) -> Labels:
     """Labels that differ only in case or outer spaces are one class, named by its commonest spelling."""
     encoded = cells.combine_chunks().dictionary_encode()
@@ -57,12 +66,13 @@ def read_labels(cells: pa.ChunkedArray, column: str) -> Labels:
     written = [unicodedata.normalize("NFC", label.strip()) for label in encoded.dictionary.to_pylist()]
     codes = encoded.indices.to_numpy()
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for label, count in zip(written, np.bincount(codes).tolist(), strict=True):
-        spellings[fold(label)][label] += count
+    keys = _class_keys(written)
+    for key, label, count in zip(keys, written, np.bincount(codes).tolist(), strict=True):
+        spellings[key][label] += count
     name_of = {
         key: max(counts, key=lambda label: (counts[label], label)) for key, counts in spellings.items()
     }
-    labels = Labels(tuple(written), codes).recoded(name_of[fold(label)] or None for label in written)
+    labels = Labels(tuple(written), codes).recoded(name_of[key] or None for key in keys)
     return Labels(labels.names, np.maximum(labels.codes, NO_LABEL))
 
 

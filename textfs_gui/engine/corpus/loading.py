@@ -13,6 +13,7 @@ from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus.cells import TEXT, fold, is_blank, skipped_rows
 from textfs_gui.engine.corpus.corpus import Corpus
+from textfs_gui.engine.corpus.formats import FOLDER
 from textfs_gui.engine.corpus.guessing import guess_columns
 from textfs_gui.engine.corpus.labels import (
     DROPPED,
@@ -67,6 +68,10 @@ def _label_column(source: Source, text: tuple[str, ...], ask: bool) -> str:
         )
     if choices:
         return choices[0]
+    if source.layout.format is FOLDER and len(source.columns) == 2:
+        raise TextFSError(
+            f"{source.name} has no class folders. Put each class's files in a subfolder of its own."
+        )
     if others := [column for column in source.columns if column not in text]:
         remedy = "Name the label column with --label" if ask else "Choose the label column"
         raise TextFSError(f"No column of {source.name} looks like labels. {remedy}: {listed(others)}.")

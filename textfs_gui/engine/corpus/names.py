@@ -24,13 +24,14 @@ _WORDS = {
     Role.LABEL: """label class classes target y gold klasse classe clase etiqueta étiquette
         метка класс 标签 ラベル""",
     Role.CATEGORY: """category categories cat sentiment polarity topic intent emotion tag type genre rating
-        star score stance theme outcome classification kategorie catégorie categoría categoria
+        star score overall stance theme outcome classification kategorie catégorie categoría categoria
         категория 类别 分类""",
     Role.OTHER: """id uid uuid guid idx index unnamed key date time timestamp datetime created updated year
         month day user username author annotator reviewer url link path file filename split fold count
         length len confidence timezone lang language version""",
 }
 _ROLES = {word: role for role, words in _WORDS.items() for word in words.split()}
+_SPLITS = {"train", "training", "test", "testing", "dev", "val", "valid", "validation", "eval"}
 
 
 def _role(word: str) -> Role | None:
@@ -58,6 +59,11 @@ def role(name: str) -> Role | None:
     if len(roles) == 2 and roles[0] in (Role.LABEL, Role.CATEGORY) and words[-1] in ("id", "index", "text"):
         return Role.CATEGORY
     return roles[-1] if roles else None
+
+
+def is_split(name: str) -> bool:
+    """Whether a name such as “Training set” marks a part of the data rather than a class."""
+    return not _SPLITS.isdisjoint(_words(name))
 
 
 def names_columns(cells: list[str]) -> bool:

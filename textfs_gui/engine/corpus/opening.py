@@ -28,7 +28,7 @@ _TEXT_SIGNS = {
     rb"(?i)(?:\s|%[^\r\n]*+)*+@relation\s": formats.ARFF,
     rb"(?:\s|(?://|```)[^\r\n]*+)*+"  # a comment or a code fence may come first
     rb'(?:\{\s*["}]|\[\s*(?:\{|\[\s*["\d]|"(?:[^"\\]|\\.)*+"\s*,|\]\s*\Z))': formats.JSON,
-    rb"\s*(?:__label__|[^\r\n]*[ \t]__label__[^\s,;]+ *[\r\n])": formats.FASTTEXT,
+    rb'\s*(?:__label__(?![^\s,]*,")|[^\r\n]*[ \t]__label__[^\s,;]+ *[\r\n])': formats.FASTTEXT,
 }
 _TABLE_SUFFIXES = {
     suffix for kind in formats.FORMATS if kind is not formats.FOLDER for suffix in kind.suffixes
@@ -85,20 +85,22 @@ def _read_members(name: str, members: list[Member], settings: ReadSettings, prog
     """Read a folder or a zip: the one table in it, or else a document from each file."""
     if not members:
         raise problems.empty(name)
-    loose = [member for member in members if len(member.parts) == 1]
-    files = [member for member in loose if not re.match(r"(?i)readme|licen[cs]e", member.parts[0])]
+    files = [member for member in members if not re.match(r"(?i)readme|licen[cs]e", member.parts[-1])]
     tables = [
-        member for member in files if Path(member.parts[0]).suffix.lower() in _TABLE_SUFFIXES - {".txt"}
+        member for member in files if Path(member.parts[-1]).suffix.lower() in _TABLE_SUFFIXES - {".txt"}
     ]
-    if len(loose) == len(members) and len(tables or files) == 1:
-        (member,) = tables or files
-        return _read_bytes(member.parts[0], member.read(), settings, progress)
-    if len(loose) == len(members) and tables:
-        names = problems.listed(member.parts[0] for member in tables)
+    is_flat = all(len(member.parts) == 1 for member in files)
+    # A table among class folders is only an index to them.
+    is_table = (bool(tables) or len(files) == 1) if is_flat else 2 * len(tables) > len(files)
+    if not is_table:
+        return folder.read(name, members, settings, progress)
+    if len(tables) > 1:
+        names = problems.listed("/".join(member.parts) for member in tables)
         raise problems.Unreadable(
             f"{name} holds several tables ({names}). Open one of them, unpacking it first if need be."
         )
-    return folder.read(name, members, settings, progress)
+    (member,) = tables or files
+    return _read_bytes(member.parts[-1], member.read(), settings, progress)
 
 
 def _read_path(path: Path, name: str, settings: ReadSettings, progress: Progress) -> Reading:

@@ -24,7 +24,8 @@ def locked(name: str) -> TextFSError:
 
 def binary(name: str) -> TextFSError:
     return TextFSError(
-        f"{name} is a binary file of a kind that TextFS does not read. Export the data as CSV, Excel or JSON."
+        f"{name} is a binary file of a kind that TextFS does not read. "
+        "Unpack it if it is an archive, or export the data as CSV, Excel or JSON."
     )
 
 

@@ -17,6 +17,7 @@ UNIT_SEPARATOR = "\x1f"
 _COMMON = "\t|;,"
 _RARE = "@~^\x01"
 _SAMPLE_ROWS = 300
+_FLAWLESS = 2
 
 csv.field_size_limit(2**31 - 1)
 
@@ -80,12 +81,24 @@ def _starts_with_labels(rows: list[list[str]]) -> bool:
     return len(words) > TOP_ROWS and len(set(words)) <= (len(words) // 4 if codes else 2)
 
 
+def _run_of_signs(data: bytes) -> str | None:
+    """A separator such as “:::”, which every line has equally often between its cells."""
+    lines = [row[0].strip() for row in top_rows(data, UNIT_SEPARATOR, None) if row]
+    if len(lines) > TOP_ROWS:
+        for run in re.findall(r"(?<=.)(?:[!#$%&*+:=@^_|~]{3,}|::)(?=.)", lines[0])[:10]:
+            if len({line.count(run) for line in lines}) == 1 and run.strip("|_"):
+                return f" {run} " if all(f" {run} " in line for line in lines) else str(run)
+    return None
+
+
 def find_separator(data: bytes) -> str:
     has_lone_name = plain_role(data[:80].decode(errors="ignore").splitlines()[0].strip('"')) is Role.TEXT
     if has_lone_name and not any(_named_header(top_rows(data, separator)[:4]) for separator in _COMMON):
         return UNIT_SEPARATOR
     for separators in (_COMMON, _RARE):
         fitness = {separator: _fitness(top_rows(data, separator), separator) for separator in separators}
+        if max(fitness.values()) < _FLAWLESS and (signs := _run_of_signs(data)):
+            return signs
         if any(fitness.values()):
             return max(fitness, key=fitness.__getitem__)
     return " " if _starts_with_labels(top_rows(data, " ", None)) else UNIT_SEPARATOR

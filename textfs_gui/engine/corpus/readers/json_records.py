@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ from textfs_gui.engine.corpus.cells import (
 from textfs_gui.engine.corpus.formats import JSON
 from textfs_gui.engine.corpus.header import table_from_grid
 from textfs_gui.engine.corpus.limits import check_shape
-from textfs_gui.engine.corpus.names import Role, role
+from textfs_gui.engine.corpus.names import Role, is_split, role
 from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.corpus.source import Layout, Reading
 
@@ -92,6 +93,12 @@ def _whole_value(name: str, text: str, decoder: json.JSONDecoder) -> Any:
     return values[0] if len(values) == 1 else values
 
 
+def _shape(rows: list[Any]) -> frozenset[str] | int:
+    """The keys that the rows usually have, or their usual length."""
+    tops = (row for row in rows[:20] if isinstance(row, dict | list))
+    return mode(frozenset(row) if isinstance(row, dict) else len(row) for row in tops)
+
+
 def _records(value: Any) -> list[Any]:
     """Find the rows in a JSON value."""
     if not isinstance(value, dict):
@@ -118,12 +125,14 @@ def _records(value: Any) -> list[Any]:
         for key, part in value.items()
         if (rows := _records(part)) and isinstance(rows[0], dict | list)
     }
-    tables = [rows for rows in nested.values() if isinstance(rows[0], dict)]
-    if (
-        len(tables) == len(value) > 1 and len({tuple(rows[0]) for rows in tables}) == 1
-    ):  # as in train and test
-        return [{"group": key, "": row} for key, rows in nested.items() for row in rows]
     longest = max(nested.values(), key=len, default=[])
+    alike = {key: rows for key, rows in nested.items() if _shape(rows) == _shape(longest) or is_split(key)}
+    if len(alike) > 1:  # as in train and test
+        return [
+            {"group": key, "": row} if isinstance(row, dict) else row
+            for key, rows in alike.items()
+            for row in rows
+        ]
     return longest if len(longest) > 1 or (longest and not has_text) else [value]
 
 

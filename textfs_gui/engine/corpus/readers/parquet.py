@@ -1,5 +1,8 @@
 """Parquet files."""
 
+import json
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -29,6 +32,17 @@ def _text_table(table: pa.Table) -> pa.Table:
     return pa.table([_as_text(column) for column in table.columns], distinct_names(table.column_names))
 
 
+def _with_class_names(table: pa.Table, metadata: dict[bytes, bytes]) -> pa.Table:
+    """Hugging Face saves labels as numbers, and their names apart. The names become a further column."""
+    with suppress(LookupError, ValueError, TypeError, AttributeError):  # absent, or in another form
+        for column, feature in json.loads(metadata[b"huggingface"])["info"]["features"].items():
+            if isinstance(feature, dict) and "names" in feature:
+                numbers = pa.array(map(str, range(len(feature["names"]))), TEXT)
+                names = text_column(feature["names"]).take(pc.index_in(table[column], numbers))
+                table = table.append_column(f"{column} name", names.fill_null(""))
+    return table.rename_columns(distinct_names(table.column_names))
+
+
 def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
     try:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
@@ -39,10 +53,12 @@ def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> 
         )
         parts, done, size = [_text_table(file.schema_arrow.empty_table())], 0, 0
         for batch in file.iter_batches(4 * BATCH_ROWS):
+            batch.validate(full=True)
             parts.append(_text_table(pa.table(batch)))
             done, size = done + batch.num_rows, size + batch.nbytes
             check_size(name, size)
             progress.report(f"Reading {name}", done, total)
     except (pa.ArrowException, OSError):
         raise problems.damaged(name) from None
-    return Reading(Layout(PARQUET), pa.concat_tables(parts), np.arange(done) + 1, skipped_rows())
+    table = _with_class_names(pa.concat_tables(parts), file.schema_arrow.metadata or {})
+    return Reading(Layout(PARQUET), table, np.arange(done) + 1, skipped_rows())

@@ -18,6 +18,7 @@ from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.corpus.source import Layout, Reading
 
 _ATTRIBUTE = re.compile(r"""(?i)\s*@attribute\s+('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s{]+)\s*(.*)""")
+_WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 
 
 def _declaration(line: str) -> str:
@@ -38,7 +39,7 @@ def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> 
             number += 1
             if number % BATCH_ROWS == 0:
                 progress.report(f"Reading {name}")
-            yield line.strip()
+            yield _WEIGHT.sub("", line.strip())
 
     lines = counted_lines()
     header = [

@@ -1,17 +1,20 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+from collections import defaultdict
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import python_calamine as calamine
 
+from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus import problems
 from textfs_gui.engine.corpus.archives import open_zip
-from textfs_gui.engine.corpus.cells import BATCH_ROWS, fold, text_grid
+from textfs_gui.engine.corpus.cells import BATCH_ROWS, fold, is_blank, text_grid
 from textfs_gui.engine.corpus.formats import WORKBOOK
 from textfs_gui.engine.corpus.header import table_from_grid
 from textfs_gui.engine.corpus.limits import MAX_CELLS, check_shape
@@ -55,9 +58,27 @@ def _choose_sheet(
 
     def load(title: str) -> calamine.CalamineSheet:
         progress.report(f"Reading {name}")
-        return workbook.get_sheet_by_name(title, load_merged_cells=False)
+        try:
+            return workbook.get_sheet_by_name(title, load_merged_cells=True)
+        except calamine.MergedCellsNotSupported:
+            return workbook.get_sheet_by_name(title, load_merged_cells=False)
 
     return max((load(sheet.name) for sheet in sheets), key=_amount_of_text)
+
+
+def _with_merged_cells(grid: pa.Table, sheet: calamine.CalamineSheet) -> pa.Table:
+    """A cell merged down a column, as a label beside its texts, belongs to each row that is not blank."""
+    assert sheet.start is not None
+    origins: defaultdict[int, Ints] = defaultdict(lambda: np.arange(grid.num_rows))
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        if top < bottom and 0 <= (place := left - sheet.start[1]) < grid.num_columns:
+            origins[place][top : bottom + 1] = top
+    if origins:
+        blank = np.flatnonzero(np.all([is_blank(cells) for cells in grid.columns], axis=0))
+        for place, rows in origins.items():
+            rows[blank] = blank
+            grid = grid.set_column(place, grid.column_names[place], grid[place].take(rows))
+    return grid
 
 
 def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
@@ -85,5 +106,7 @@ def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> 
         parts.append(text_grid(batch, sheet.width))
         progress.report(f"Reading {name}", (len(parts) - 1) * BATCH_ROWS, sheet.total_height + 1)
     grid = pa.concat_tables(parts)
+    with suppress(calamine.MergedCellsNotSupported):  # in ODS
+        grid = _with_merged_cells(grid, sheet)
     layout = Layout(WORKBOOK, tuple(workbook.sheet_names), sheet.name)
     return table_from_grid(name, grid, np.arange(grid.num_rows) + 1, layout, settings.header_row)

@@ -1,0 +1,37 @@
+"""Whatever happens to a file, it gives documents or a one-line refusal."""
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from textfs_gui.engine.core.errors import TextFSError
+
+SOUND = {
+    "a.csv": 'id,text,label\n1,"one, two",a\n2,"say ""so""\nnow",b\n' + "3,three more,a\n4,four,b\n" * 10,
+    "a.tsv": "a\tone two\nb\t'three'\n",
+    "signs.txt": "a ::: one\nb ::: two\n" * 20,
+    "a.json": '{"train": [{"text": "one", "label": ["a"]}], "test": [["two", "b"]], "n": {"0": {}}}',
+    "columns.json": '{"columns": ["text", "label"], "data": [["one", "a"], ["two", "b"]]}',
+    "a.jsonl": '{"text": "one", "label": 1}\n{"text": "two", "label": {"x": 2}}\n',
+    "a.arff": "@relation r\n@attribute t string\n@attribute c {a,b}\n@data\n'one',a\n{0 two,1 b}\n",
+    "a.txt": "__label__a one\ntwo __label__b\n",
+    "a.mbox": "From a 10:00\nSubject: =?utf-8?b?w6k=?=\nContent-Type: text/html; charset=utf-8\n\n<p>one\n",
+}
+MARKS = [*"\"',;\t\n\r\\{}[]:% \0é\ufeff\x1f", "", '""', "[]", "{}", "null", "sep=", "::", "&#", "<!"]
+EDITS = st.lists(st.tuples(st.integers(0, 120), st.integers(0, 12), st.sampled_from(MARKS)), max_size=5)
+
+
+@pytest.mark.parametrize("name", SOUND)
+@settings(max_examples=30, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(edits=EDITS)
+def test_documents_or_a_refusal(write, load, name, edits):
+    content = SOUND[name]
+    for place, removed, mark in edits:
+        start = place % (len(content) + 1)
+        content = content[:start] + mark + content[start + removed :]
+    try:
+        corpus = load(write(content, name))
+    except TextFSError as error:
+        assert "\n" not in str(error)
+    else:
+        assert len(corpus) + len(corpus.skipped) == corpus.source.found
