@@ -11,6 +11,8 @@ from planted import planted_counts
 from textfs_gui.engine.core.errors import Stopped, TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Metric, Model
+from textfs_gui.engine.filters.ranking import rank
+from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.methods.searching import SearchRun
 from textfs_gui.engine.methods.table import SEARCHES, run_method
 from textfs_gui.engine.objectives import base
@@ -41,6 +43,10 @@ def brief(name, **options):
     return SEARCHES[name].settings(**({"size": 6} | short | options))
 
 
+def start(name, documents, settings, *earlier):
+    return SearchRun(name, documents, settings, QUIET, *earlier)
+
+
 def outcome(selection):
     return selection.columns.tolist(), selection.scores.tolist(), selection.evaluations, selection.history
 
@@ -65,7 +71,7 @@ class Impatient(Progress):
 )
 def test_continue_carries_on_as_if_never_stopped(name, options, model):
     settings = brief(name, model=model, **options)
-    run, stops = SearchRun(name, planted(), settings), 0
+    run, stops = start(name, planted(), settings), 0
     while not run.view().finished:
         try:
             run.run(Impatient(2 + stops**2))
@@ -79,7 +85,7 @@ def test_continue_carries_on_as_if_never_stopped(name, options, model):
     ("name", "field"), [*((name, "generations") for name in RANDOMISED), ("forward", "size")]
 )
 def test_ten_and_ten_more_equal_twenty(name, field):
-    run = SearchRun(name, planted(), brief(name, **{field: 10}))
+    run = start(name, planted(), brief(name, **{field: 10}))
     run.run(QUIET)
     assert not run.can_extend(brief(name, folds=3, **{field: 20}))
     run.extend(brief(name, **{field: 20}))
@@ -102,7 +108,7 @@ def test_one_thread_equals_two(name, model, monkeypatch):
 
 @pytest.mark.parametrize("name", SEARCHES)
 def test_any_size_can_be_had_and_the_suggestion_is_within_one_standard_error(name):
-    run = SearchRun(name, planted(), brief(name, size=None, max_size=9))
+    run = start(name, planted(), brief(name, size=None, max_size=9))
     run.run(QUIET)
     review = run.review(QUIET)
     best = max(review.unseen, key=lambda point: point.score)
@@ -119,9 +125,7 @@ def test_any_size_can_be_had_and_the_suggestion_is_within_one_standard_error(nam
 def test_on_noise_the_search_flatters_itself_but_the_second_opinion_does_not():
     documents = planted(90)
     noise = replace(documents, labels=np.random.default_rng(0).permutation(np.arange(len(documents)) % 2))
-    run = SearchRun(
-        "forward", noise, brief("forward", size=15, model=Model.BERNOULLI_NB, metric=Metric.ACCURACY)
-    )
+    run = start("forward", noise, brief("forward", size=15, model=Model.BERNOULLI_NB, metric=Metric.ACCURACY))
     run.run(QUIET)
     review = run.review(QUIET)
     assert review.by_size[-1].score > 0.62
@@ -155,7 +159,7 @@ def test_size_as_a_percentage_and_candidates_from_a_result():
 
 @pytest.mark.parametrize("name", SEARCHES)
 def test_the_forecast_counts_the_evaluations(name):
-    run = SearchRun(name, planted(), brief(name))
+    run = start(name, planted(), brief(name))
     forecast = run.forecast(QUIET)
     assert forecast.evaluations == run.complete(QUIET).evaluations
     assert ("screens" in forecast.note) == (name in ("forward", "backward"))
@@ -174,7 +178,7 @@ def test_the_forecast_counts_the_evaluations(name):
 )
 def test_tiny_data_gives_a_result(name, model, texts, labels):
     options = {"population": 2} if name in RANDOMISED else {}
-    run = SearchRun(name, documents_of(texts, labels), brief(name, size=None, model=model, **options))
+    run = start(name, documents_of(texts, labels), brief(name, size=None, model=model, **options))
     assert run.forecast(QUIET).evaluations > 0
     selection = run.complete(QUIET)
     assert len(selection.columns) >= 1
@@ -184,14 +188,14 @@ def test_tiny_data_gives_a_result(name, model, texts, labels):
 @pytest.mark.parametrize("name", [name for name in SEARCHES if name != "best-subset"])
 def test_a_size_above_the_candidates_is_refused(name):
     with pytest.raises(TextFSError, match=r"41 terms were asked for.*only 40"):
-        SearchRun(name, planted(), brief(name, size=41))
+        start(name, planted(), brief(name, size=41))
 
 
 @pytest.mark.parametrize("name", SEARCHES)
 def test_pinned_terms_lead_every_list_and_banned_terms_are_in_none(name):
     liked = run_method(name, planted(), brief(name), QUIET).columns[:1]
     documents = replace(planted(), pinned=np.array([36, 38]), banned=liked)
-    run = SearchRun(name, documents, brief(name))
+    run = start(name, documents, brief(name))
     run.run(QUIET)
     assert [point.at for point in run.review(QUIET).by_size[:4]] == [3, 4, 5, 6]
     for size in (3, 6):
@@ -203,7 +207,7 @@ def test_pinned_terms_lead_every_list_and_banned_terms_are_in_none(name):
         whole = run_method("backward", planted(), settings, QUIET, selection.columns)
         assert selection.search_score == pytest.approx(whole.search_score, abs=0.01)
     with pytest.raises(TextFSError, match="pinned terms leave no room"):
-        SearchRun(name, documents, brief(name, size=2))
+        start(name, documents, brief(name, size=2))
 
 
 def test_screening_for_one_class_seeks_that_class():
@@ -212,3 +216,49 @@ def test_screening_for_one_class_seeks_that_class():
         first = run_method("forward", planted(), settings, QUIET).columns[0]
         assert first % 2 == 1
         assert first // 2 % 3 == target
+
+
+def test_candidates_from_a_result_are_chosen_again_or_get_no_unseen_score():
+    documents = planted(90)
+    noise = replace(documents, labels=np.random.default_rng(1).permutation(np.arange(len(documents)) % 2))
+    seen = []
+
+    def choose(part, progress):
+        seen.append(len(part))
+        return rank(part, Filter.CHI2).columns[:12]
+
+    settings = brief("forward", size=12, candidates="result", metric=Metric.ACCURACY)
+    fixed, rechosen = (
+        start("forward", noise, settings, choose(noise, QUIET), again) for again in (None, choose)
+    )
+    for run in (fixed, rechosen):
+        run.run(QUIET)
+    assert fixed.review(QUIET).unseen == ()
+    review = rechosen.review(QUIET)
+    assert seen == [300, 300, *[240] * 5]
+    assert review.unseen[-1].score == pytest.approx(review.chi2[-1].score, abs=0.01)
+
+
+def test_backward_answers_with_its_best_size_rather_than_its_last():
+    run = start("backward", planted(), brief("backward", size=None, max_size=20))
+    run.run(QUIET)
+    scores = {point.at: point.score for point in run.view().history if point.at <= 20}
+    assert scores[run.own_size()] == max(scores.values()) > scores[1]
+
+
+def test_the_repeat_of_a_search_that_was_cut_short_goes_no_further():
+    run = start("genetic", planted(), brief("genetic", generations=10**9))
+    with pytest.raises(Stopped):
+        run.run(Impatient(40))
+    assert run.review(Impatient(100_000)).unseen
+
+
+@pytest.mark.parametrize(
+    ("name", "where"), [("backward", "40 terms left. A forward"), ("best-subset", "subsets")]
+)
+def test_a_search_that_a_limit_ended_says_so(name, where):
+    run = start(name, planted(), brief(name, size=12, candidates="all", time_limit=1e-9))
+    run.complete(QUIET)
+    (note,) = run.notes()
+    assert "time limit ended the search early" in note
+    assert where in note

@@ -195,7 +195,7 @@ def test_the_copied_command_carries_awkward_names(tmp_path):
 
 def test_the_copied_command_keeps_the_size_chosen_after_a_search(awkward, tmp_path):
     settings = GeneticSettings(max_size=12, generations=3, population=6)
-    search = SearchRun("genetic", awkward.training, settings)
+    search = SearchRun("genetic", awkward.training, settings, Progress())
     search.run(Progress())
     result = make_result(awkward, "genetic", settings, search.selection(7, Progress()), Progress())
     check_command(result, awkward, READ, tmp_path)

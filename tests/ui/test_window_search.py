@@ -55,7 +55,9 @@ def test_every_search_draws_its_curves_and_gives_the_engine_s_list(user, tab, na
         assert [line.name for line in tab.rounds.series] == names
         assert tab.rounds.series[0].ys == [point.score for point in view.history]
     assert tab.sizes.isVisible() and len(tab.sizes.series) == 3
-    expected = SearchRun(name, user.session.dataset.training, tab.methods.form.settings).complete(Progress())
+    expected = SearchRun(name, user.session.dataset.training, tab.methods.form.settings, Progress()).complete(
+        Progress()
+    )
     assert list(tab.offer_bar.offer.selection.columns) == list(expected.columns)
     assert tab.sizes.chosen == len(cells(tab.table, "Chi-square's list")) == len(expected.columns)
     assert "suggested size" in tab.offer_bar.summary.text() and "chi-square" in tab.offer_bar.summary.text()

@@ -127,13 +127,14 @@ def _candidates(dataset: Dataset, path: Path, progress: Progress) -> tuple[Ints,
 
 def _select(
     arguments: Namespace, dataset: Dataset, settings: Scoring, candidates: Ints | None, progress: Progress
-) -> Selection:
-    if arguments.keep is None:
-        return run_method(arguments.method, dataset.training, settings, progress, candidates)
+) -> tuple[Selection, list[str]]:
+    if not isinstance(settings, SearchSettings):
+        return run_method(arguments.method, dataset.training, settings, progress), []
     from textfs_gui.engine.methods.searching import SearchRun
 
-    assert isinstance(settings, SearchSettings)
-    search = SearchRun(arguments.method, dataset.training, settings, candidates)
+    search = SearchRun(arguments.method, dataset.training, settings, progress, candidates)
+    if arguments.keep is None:
+        return search.complete(progress), search.notes()
     search.run(progress)
     selection = search.selection(arguments.keep, progress)
     if len(selection.columns) != arguments.keep:
@@ -141,7 +142,7 @@ def _select(
             f"The search has no list of {arguments.keep:,} terms; its nearest is {len(selection.columns):,}. "
             "Change --keep or --max-size."
         )
-    return selection
+    return selection, search.notes()
 
 
 def _summary(result: Result) -> dict[str, object]:
@@ -174,7 +175,7 @@ def run(arguments: Namespace, progress: Progress) -> dict[str, object]:
     dataset = data.dataset(data.corpus(progress), progress)
     candidates, notes = _candidates(dataset, list_path, progress) if list_path else (None, [])
     warm_up(arguments.method, progress, settings, many_classes=len(dataset.corpus.classes) > 2)
-    selection = _select(arguments, dataset, settings, candidates, progress)
+    selection, ending = _select(arguments, dataset, settings, candidates, progress)
     result = make_result(dataset, arguments.method, settings, selection, progress)
     save_vocabulary(result, arguments.out, progress, dataset)
     summary = _summary(result)
@@ -184,5 +185,5 @@ def run(arguments: Namespace, progress: Progress) -> dict[str, object]:
         "vocabulary": len(dataset.training.vocabulary),
         **sizes(dataset),
         "out": str(arguments.out),
-        "notes": [*data.notes(dataset), *idle_notes(settings), *notes],
+        "notes": [*data.notes(dataset), *idle_notes(settings), *notes, *ending],
     }

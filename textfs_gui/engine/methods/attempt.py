@@ -38,19 +38,22 @@ class _Deadline(Progress):
 class Attempt:
     """It speaks in columns, and in sizes that count the pinned terms. Higher scores are better."""
 
-    def __init__(self, name: str, documents: Documents, field: Field, settings: SearchSettings) -> None:
+    def __init__(
+        self, name: str, documents: Documents, field: Field, settings: SearchSettings, progress: Progress
+    ) -> None:
         check_size(settings, field)
         self.field, self.settings, self._pins = field, settings, len(field.pinned)
         columns = np.concatenate([field.columns, field.pinned])
         self._objective = objective_on(documents, columns, folds_of(documents, settings), settings)
+        progress.check()
         self._pinned_scores = np.empty(0)
         if self._pins:
             self._objective = WithPins(self._objective, self._pins)
             self._pinned_scores = np.full(
-                self._pins, self._objective.position(NOTHING, Progress()).folds.mean()
+                self._pins, self._objective.position(NOTHING, progress).folds.mean()
             )
         self.search = start_search(name, self._objective, field, settings.resized(self.largest - self._pins))
-        self.seconds = 0.0
+        self.seconds, self.most_rounds = 0.0, math.inf
         self._rank_of = np.argsort(field.ranked)
         self._ordering: tuple[bytes, Forward] | None = None
 
@@ -84,7 +87,8 @@ class Attempt:
         search, settings = self.search, self.settings
         out_of_time = self.seconds >= (settings.time_limit or math.inf)
         out_of_patience = search.rounds_without_gain >= (settings.patience or math.inf)
-        return search.rounds > 0 and (search.share_done >= 1 or out_of_time or out_of_patience)
+        cut_short = out_of_time or out_of_patience or search.rounds >= self.most_rounds
+        return search.rounds > 0 and (search.share_done >= 1 or cut_short)
 
     def run(self, progress: Progress, after_round: Callable[[], None]) -> None:
         """The first round always ends, so that there is an answer."""
@@ -112,13 +116,15 @@ class Attempt:
         score = next((point.score for point in points if point.at == len(terms)), 0.0)
         return self._listed(self._by_rank(terms)[:most], [score] * min(len(terms), most))
 
-    def _forward_within(self, subset: Ints, progress: Progress) -> Forward:
+    def _forward_within(self, subset: Ints, size: int, progress: Progress) -> Forward:
+        """A forward search among `subset` that has reached `size`, or as far as is worth it."""
         if self._ordering is None or self._ordering[0] != subset.tobytes():
             shared = {name: getattr(self.settings, name) for name in ("model", "weighting", "metric")}
-            settings = ForwardSettings(**shared, size=min(len(subset), MOST_ORDERED), leaders=1)
-            forward = Forward(self._objective, self.field.ranked, settings, np.sort(subset))
+            forward = Forward(
+                self._objective, self.field.ranked, ForwardSettings(**shared, leaders=1), np.sort(subset)
+            )
             self._ordering = subset.tobytes(), forward
-        while self._ordering[1].share_done < 1:
+        while self._ordering[1].rounds < min(size, len(subset), MOST_ORDERED):
             self._ordering[1].advance(progress)
         return self._ordering[1]
 
@@ -126,7 +132,9 @@ class Attempt:
         """The search's score at each size. Below its smallest subset, that one's best terms count."""
         points = self.search.by_size()
         if points[0].at > 1:
-            smaller = self._forward_within(self.search.subset(points[0].at), progress).history
+            smaller = self._forward_within(
+                self.search.subset(points[0].at), self.largest - self._pins, progress
+            ).history
             points = smaller[: points[0].at - 1] + points
         return self._with_pins(points)
 
@@ -137,13 +145,13 @@ class Attempt:
         return self.ordered(size, progress)[0]
 
     def ordered(self, size: int, progress: Progress) -> tuple[Ints, Floats]:
-        """Its answer at a size, best first, with the score of the list down to each term."""
+        """Its answer at a size, best first, with the score of the list down to each ordered term."""
         points, size = self.search.by_size(), max(size - self._pins, 1)
         reached = next((point for point in points if point.at >= size), points[-1])
         subset = self.search.subset(reached.at)
         if isinstance(self.settings, ForwardSettings) and not self.settings.floating:
             return self._listed(subset, [point.score for point in points[: reached.at]])
-        forward = self._forward_within(subset, progress)
+        forward = self._forward_within(subset, size, progress)
         terms = np.concatenate([forward.best(), self._by_rank(np.setdiff1d(subset, forward.best()))])[:size]
         scores = [point.score for point in forward.history[:size]]
         if len(terms) == reached.at:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
-from textfs_gui.engine.core.arrays import Floats
+from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import REFIT, Result, Selection
@@ -22,6 +22,7 @@ from textfs_gui.engine.methods.ensemble import EnsembleRun, repeatable, with_ngr
 from textfs_gui.engine.methods.filtering import select
 from textfs_gui.engine.methods.results import columns_of, default_name, scoring_of
 from textfs_gui.engine.methods.searching import SearchRun
+from textfs_gui.engine.methods.second_opinion import Chooser
 from textfs_gui.engine.methods.table import COMBINATIONS, LIST
 from textfs_gui.engine.methods.word_lists import result_of_terms
 from textfs_gui.engine.search.settings import ForwardSettings, SearchSettings
@@ -70,7 +71,7 @@ class Rerun:
         self.dataset = dataset_for(dataset, self._result, progress, split)
         self._parents = [Rerun(self.dataset, parent, progress) for parent in self._result.parents]
 
-    def _on_same_rows(self, documents: Documents, progress: Progress) -> pa.Table:
+    def on_same_rows(self, documents: Documents, progress: Progress) -> pa.Table:
         own = self.dataset.training.take(self.dataset.split.train.searchsorted(documents.rows))
         return self.find(own, progress).terms
 
@@ -91,14 +92,14 @@ class Rerun:
             settings = settings.resized(size)
         elif settings.largest_size(most) > most:
             settings = settings.resized(most)
-        run = SearchRun(self._result.method, documents, settings, candidates)
+        run = SearchRun(self._result.method, documents, settings, progress, candidates)
         run.run(progress)
         return run.selection(size, progress)
 
     def find(self, documents: Documents, progress: Progress) -> Found:
         """Where these documents have fewer terms than the method asks for, it takes them all."""
         method, settings = self._result.method, self._result.settings
-        earlier = [parent._on_same_rows(documents, progress) for parent in self._parents]
+        earlier = [parent.on_same_rows(documents, progress) for parent in self._parents]
         predict = None
         if isinstance(settings, EnsembleSettings):
             fitted = repeatable(settings)(documents, progress)
@@ -120,6 +121,15 @@ class Rerun:
     def __call__(self, documents: Documents, progress: Progress) -> Fitted:
         found = self.find(documents, progress)
         return Fitted(found.selection.columns, found.predict)
+
+
+def chooser_for(dataset: Dataset, result: Result) -> Chooser | None:
+    """For a search among a result's terms. None if those cannot be chosen again."""
+
+    def choose(documents: Documents, progress: Progress) -> Ints:
+        return documents.terms.find(Rerun(dataset, result, progress).on_same_rows(documents, progress))
+
+    return None if rests_on_a_list(result) else choose
 
 
 def validate_result(

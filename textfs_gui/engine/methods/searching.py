@@ -1,6 +1,8 @@
 """A search as the user sees it: forecast, run, stopped and continued, reviewed, and cut to a size."""
 
+import math
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -13,9 +15,10 @@ from textfs_gui.engine.core.result import Point, Selection
 from textfs_gui.engine.methods.attempt import Attempt
 from textfs_gui.engine.methods.candidates import field_for
 from textfs_gui.engine.methods.results import terms_table
-from textfs_gui.engine.methods.second_opinion import SecondOpinion
+from textfs_gui.engine.methods.second_opinion import Chooser, SecondOpinion, repeats_for
 from textfs_gui.engine.methods.table import SEARCHES
 from textfs_gui.engine.search.settings import (
+    Candidates,
     ForwardSettings,
     RandomisedSettings,
     SearchSettings,
@@ -29,8 +32,11 @@ _MOST_TERMS_SHOWN = 2000
 
 @dataclass(frozen=True)
 class Forecast:
+    """`review_seconds` is roughly how long the repeats on part of the documents take afterwards."""
+
     evaluations: int
     seconds: float
+    review_seconds: float
     note: str
 
 
@@ -44,6 +50,7 @@ class SearchView:
     evaluations: int
     seconds: float
     finished: bool
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ class Review:
 
     `unseen` and `chi2` compare like with like: a repeat of the search and chi-square each chose from
     part of the training documents, and were scored on the rest. Their `spread` is a standard error. Both are
-    empty where the documents are too few.
+    empty where the documents are too few, or the candidates were chosen with all of them in view.
     """
 
     by_size: tuple[Point, ...]
@@ -62,17 +69,26 @@ class Review:
 
 
 class SearchRun:
-    """Make it and call it on a worker, one call at a time. After Stop, any call carries on where it was."""
+    """Make it and call it on a worker, one call at a time. After Stop, any call carries on where it was.
+
+    `candidates` are an earlier result's columns, and `rechoose` can choose them again without a fold.
+    """
 
     def __init__(
-        self, name: str, documents: Documents, settings: SearchSettings, candidates: Ints | None = None
-    ):
+        self,
+        name: str,
+        documents: Documents,
+        settings: SearchSettings,
+        progress: Progress,
+        candidates: Ints | None = None,
+        rechoose: Chooser | None = None,
+    ) -> None:
         start = time.perf_counter()
-        self._name, self._documents, self._candidates = name, documents, candidates
-        self._attempt = Attempt(
-            name, documents, field_for(documents, settings, candidates, Progress()), settings
-        )
-        self._seconds = time.perf_counter() - start
+        self._name, self._documents, self._rechoose = name, documents, rechoose
+        self._can_repeat = settings.candidates is not Candidates.RESULT or rechoose is not None
+        field = field_for(documents, settings, candidates, progress)
+        self._attempt = Attempt(name, documents, field, settings, progress)
+        self._seconds, self._suggesting_seconds = time.perf_counter() - start, 0.0
         self._opinion: SecondOpinion | None = None
 
     @property
@@ -85,11 +101,10 @@ class SearchRun:
         evaluations, seconds = min(search.forecast(progress) for _ in range(2))
         note = ""
         if isinstance(settings, StepwiseSettings) and settings.screens:
-            note = (
-                f"Each step screens all {len(self._attempt.field.columns):,} candidates and cross-validates "
-                f"the best {settings.leaders}."
-            )
-        return Forecast(evaluations, min(seconds, settings.time_limit or seconds), note)
+            note = f"It screens the candidates, and cross-validates the best {settings.leaders}."
+        seconds = min(seconds, settings.time_limit or seconds)
+        repeats = repeats_for(self._documents, settings) if self._can_repeat else 0
+        return Forecast(evaluations, seconds, seconds * repeats, note)
 
     def run(self, progress: Progress) -> None:
         label, reported = SEARCHES[self._name].label, 0.0
@@ -148,6 +163,7 @@ class SearchRun:
             attempt.search.evaluations,
             self._seconds,
             attempt.finished,
+            self.notes(),
         )
 
     def own_size(self) -> int:
@@ -156,24 +172,36 @@ class SearchRun:
             raise TextFSError("The search stopped before it found anything. Press Continue.")
         return min(self._attempt.reached, self._attempt.largest)
 
+    def notes(self) -> list[str]:
+        """What the user should know about a search that a time limit or patience has ended."""
+        attempt = self._attempt
+        if not attempt.finished or attempt.search.share_done >= 1:
+            return []
+        cause = "time limit" if attempt.seconds >= (self.settings.time_limit or math.inf) else "patience"
+        note = f"Its {cause} ended the search early: {attempt.search.stage}."
+        return [f"{note} A forward search chose among them." if attempt.reached > attempt.largest else note]
+
     def review(self, progress: Progress) -> Review:
         size, start = self.own_size(), time.perf_counter()
         progress.report("Scoring each size")
         by_size = self._attempt.curve(progress)
-        if self._opinion is None:
-            self._opinion = SecondOpinion(self._name, self._documents, self._candidates, self._attempt)
-        unseen, chi2 = self._opinion.curves([point.at for point in by_size], progress)
+        self._opinion = self._opinion or SecondOpinion(
+            self._name, self._documents, self._rechoose, self._attempt
+        )
+        unseen, chi2 = self._opinion.curves(
+            [point.at for point in by_size] if self._can_repeat else [], progress
+        )
         if self.settings.suggests_size:
             options = [point for point in unseen or by_size if point.at <= self._attempt.largest]
             if options:
                 best = max(options, key=lambda point: point.score)
-                margin = best.spread if unseen else 0.0
-                size = next(point.at for point in options if point.score >= best.score - margin)
-            self._seconds += time.perf_counter() - start
+                error = best.spread if unseen else best.spread / math.sqrt(self.settings.folds - 1)
+                size = next(point.at for point in options if point.score >= best.score - error)
+            self._suggesting_seconds += time.perf_counter() - start
         return Review(self._natural(by_size), size, self._natural(unseen), self._natural(chi2))
 
     def selection(self, size: int, progress: Progress) -> Selection:
-        """Best first. A term's score is the search score of the list down to it."""
+        """Best first. A term's score is that of the list down to it or, far down, of the whole list."""
         self.own_size()
         start, attempt, sign = time.perf_counter(), self._attempt, self.settings.metric.sign
         columns, scores = attempt.ordered(size, progress)
@@ -182,7 +210,7 @@ class SearchRun:
             scores * sign,
             float(scores[-1]) * sign,
             attempt.search.evaluations,
-            self._seconds + time.perf_counter() - start,
+            self._seconds + self._suggesting_seconds + time.perf_counter() - start,
             self._natural(attempt.history),
         )
 

@@ -4,8 +4,10 @@ A search's own score flatters it. So it is repeated without one fold, and scored
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -21,13 +23,23 @@ from textfs_gui.engine.filters.ranking import rank
 from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.methods.attempt import Attempt
 from textfs_gui.engine.methods.candidates import field_for, folds_of, objective_on
+from textfs_gui.engine.search.settings import SearchSettings
 from textfs_gui.engine.terms.documents import Documents
+
+# Repeats the method of an earlier result on part of the training documents, and gives its columns.
+Chooser: TypeAlias = Callable[[Documents, Progress], Ints]
 
 # Folds are left out in turn until this many documents have been scored.
 ENOUGH_DOCUMENTS = 1500
 _RESAMPLES = 100  # enough for a standard error
 _LADDER = (1, 2, 3, 5, 7, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90)
 _STAGE = "Checking on unseen training documents"
+
+
+def repeats_for(documents: Documents, settings: SearchSettings) -> int:
+    """A user who set a time limit does not expect to wait many times as long."""
+    wanted = math.ceil(ENOUGH_DOCUMENTS * settings.folds / len(documents))
+    return 1 if settings.time_limit else min(wanted, int(folds_of(documents, settings).max()) + 1)
 
 
 def ladder(sizes: list[int], largest: int) -> list[int]:
@@ -47,21 +59,24 @@ class _Repeat:
 class SecondOpinion:
     """After Stop, `curves` carries on where it was."""
 
-    def __init__(self, name: str, documents: Documents, candidates: Ints | None, original: Attempt) -> None:
-        self._name, self._documents, self._candidates, self._original = name, documents, candidates, original
+    def __init__(self, name: str, documents: Documents, earlier: Chooser | None, original: Attempt) -> None:
+        self._name, self._documents, self._earlier, self._original = name, documents, earlier, original
         self._folds = folds_of(documents, original.settings)
-        sizes = np.bincount(self._folds)
-        self._wanted = min(len(sizes), math.ceil(ENOUGH_DOCUMENTS / sizes.mean()))
+        self._wanted = repeats_for(documents, original.settings)
         self._repeat: _Repeat | None = None
         # For each fold done: size → the log-probabilities of its documents, by the search and by chi-square.
         self._predictions: list[dict[int, tuple[Floats, Floats]]] = []
 
     def _start(self, fold: int, progress: Progress) -> _Repeat:
         others, original = self._documents.take(np.flatnonzero(self._folds != fold)), self._original
-        field = field_for(others, original.settings, self._candidates, progress)
+        candidates = self._earlier(others, progress.quiet()) if self._earlier else None
+        field = field_for(others, original.settings, candidates, progress)
+        settings = original.settings.resized(min(original.largest, len(field)))
         attempt = Attempt(
-            self._name, others, field, original.settings.resized(min(original.largest, len(field)))
+            self._name, others, field, settings.changed(time_limit=None, patience=None), progress
         )
+        if original.search.share_done < 1:  # it was cut short, so its repeat goes just as far
+            attempt.most_rounds = original.search.rounds
         return _Repeat(fold, attempt, rank(others, Filter.CHI2, progress=progress).columns)
 
     def _predict(

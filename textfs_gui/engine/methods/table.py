@@ -115,7 +115,7 @@ def run_method(
     if isinstance(settings, searches.SearchSettings):
         from textfs_gui.engine.methods.searching import SearchRun
 
-        return SearchRun(name, documents, settings, candidates).complete(progress)
+        return SearchRun(name, documents, settings, progress, candidates).complete(progress)
     from textfs_gui.engine.methods.filtering import select
 
     assert isinstance(settings, FilterSettings)

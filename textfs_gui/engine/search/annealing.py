@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections.abc import Iterator
 from random import Random
 
 from textfs_gui.engine.core.result import Point
@@ -26,16 +27,17 @@ class Annealing(Randomised):
         super().__init__(objective, space, settings)
         self.worse_moves_taken = 0
 
-    def _moves(self, genes: Genes, count: int, random: Random) -> list[Genes]:
-        return [self._space.mutate(genes, random) for _ in range(count)]
+    def _moves(self, genes: Genes, count: int, random: Random) -> Iterator[Genes]:
+        return (self._space.mutate(genes, random) for _ in range(count))
 
     def _typical(self, random: Random) -> Genes:
         return self._space.mutate(self._space.first, random)
 
-    def _first_proposals(self, random: Random) -> list[Genes]:
-        return [self._space.first, *self._moves(self._space.first, self.settings.population - 1, random)]
+    def _first_proposals(self, random: Random) -> Iterator[Genes]:
+        yield self._space.first
+        yield from self._moves(self._space.first, self.settings.population - 1, random)
 
-    def _propose(self, champion: Individual, random: Random) -> list[Genes]:
+    def _propose(self, champion: Individual, random: Random) -> Iterator[Genes]:
         return self._moves(self._current.genes, self.settings.population, random)
 
     def _learn(self, scored: list[Individual], champion: Individual, random: Random) -> None:

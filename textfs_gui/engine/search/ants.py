@@ -1,5 +1,6 @@
 """Ant colony: ants draw terms by pheromone, and the best subsets lay more of it."""
 
+from collections.abc import Iterator
 from random import Random
 
 import numpy as np
@@ -20,9 +21,9 @@ class Ants(Randomised):
         super().__init__(objective, space, settings)
         self._pheromone = space.weights.copy()
 
-    def _propose(self, champion: Individual, random: Random) -> list[Genes]:
+    def _propose(self, champion: Individual, random: Random) -> Iterator[Genes]:
         lottery = Lottery(self._pheromone + _EXPLORATION * self._space.weights)
-        return [self._space.sample(lottery, random) for _ in range(self.settings.population)]
+        return (self._space.sample(lottery, random) for _ in range(self.settings.population))
 
     def _learn(self, scored: list[Individual], champion: Individual, random: Random) -> None:
         """The round's best ant and the best so far replace what evaporates."""

@@ -88,7 +88,7 @@ class BestSubset(Search):
 
     @property
     def stage(self) -> str:
-        return f"{self.evaluations:,} of {self._total:,} subsets"
+        return f"{self.evaluations:,} of {_in_words(self._total)} subsets"
 
     def forecast(self, progress: Progress) -> tuple[int, float]:
         candidates = min(self._objective.size, 20)
@@ -98,6 +98,8 @@ class BestSubset(Search):
         batch = Subsets(*_following(start, candidates, self._largest, count))
         each = timed(lambda: self._objective.subsets(batch, progress))[0] / count
         affordable = int(MOST_HOURS * 3600 / each)
+        if self.settings.time_limit and self._total > affordable:
+            return int(self.settings.time_limit / each), self.settings.time_limit
         if self._total <= affordable:
             return self._total, self._total * each
         fitting = 1

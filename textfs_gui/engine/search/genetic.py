@@ -1,5 +1,6 @@
 """Genetic search: tournaments, crossover, mutation and elitism."""
 
+from collections.abc import Iterator
 from random import Random
 
 from textfs_gui.engine.objectives.base import Objective
@@ -25,9 +26,8 @@ class Genetic(Randomised):
     def _parent(self, random: Random) -> Genes:
         return fittest(random.choices(self._population, k=TOURNAMENT)).genes
 
-    def _propose(self, champion: Individual, random: Random) -> list[Genes]:
+    def _propose(self, champion: Individual, random: Random) -> Iterator[Genes]:
         known = {individual.genes for individual in self._population}
-        children = []
         for _ in range(self.settings.population):
             child = self._parent(random)
             if random.random() < self.settings.crossover:
@@ -38,8 +38,7 @@ class Genetic(Randomised):
                 if child in known:
                     child = self._space.mutate(child, random)
             known.add(child)
-            children.append(child)
-        return children
+            yield child
 
     def _learn(self, scored: list[Individual], champion: Individual, random: Random) -> None:
         """The fittest of parents and children together live on."""

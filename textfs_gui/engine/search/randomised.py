@@ -1,8 +1,9 @@
 """What the searches that improve whole subsets, round after round, have in common."""
 
 from abc import abstractmethod
+from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 from random import Random
 
 import numpy as np
@@ -42,14 +43,13 @@ class Randomised(Search):
         self._objective, self._space = objective, space
         self.champion: Individual | None = None
 
-    def _first_proposals(self, random: Random) -> list[Genes]:
-        others = (
-            self._space.sample(self._space.lottery, random) for _ in range(self.settings.population - 1)
-        )
-        return [self._space.first, *others]
+    def _first_proposals(self, random: Random) -> Iterator[Genes]:
+        yield self._space.first
+        for _ in range(self.settings.population - 1):
+            yield self._space.sample(self._space.lottery, random)
 
     @abstractmethod
-    def _propose(self, champion: Individual, random: Random) -> list[Genes]:
+    def _propose(self, champion: Individual, random: Random) -> Iterator[Genes]:
         """The subsets to score in any round but the first. Must not change what a repeat would propose."""
 
     @abstractmethod
@@ -59,9 +59,13 @@ class Randomised(Search):
         scores = np.array([individual.score for individual in scored])
         return Point(self.rounds, champion.score, float(scores.std()), float(scores.mean()))
 
-    def _score(self, proposals: list[Genes], progress: Progress) -> list[Individual]:
-        starts = np.cumsum([0, *map(len, proposals)])
-        members = np.fromiter(chain.from_iterable(map(sorted, proposals)), np.int64, starts[-1])
+    def _score(self, proposing: Iterator[Genes], progress: Progress) -> list[Individual]:
+        proposals, packed = [], array("q")
+        for genes in proposing:
+            progress.check()
+            proposals.append(genes)
+            packed.extend(sorted(genes))
+        members, starts = np.frombuffer(packed, np.int64), np.cumsum([0, *map(len, proposals)])
         scores = self._objective.subsets(Subsets(members, starts), progress, with_loss=True)
         fitness = scores.mean - LOSS_WEIGHT * (0 if scores.loss is None else scores.loss)
         rows = zip(proposals, scores.folds, scores.mean.tolist(), fitness.tolist(), strict=True)
@@ -94,7 +98,7 @@ class Randomised(Search):
     def forecast(self, progress: Progress) -> tuple[int, float]:
         random, slow = Random(0), self._objective.cost(self._sorted(self._space.first)) > 1e7
         count = min(self.settings.population, 4 if slow else 50)
-        seconds, _ = timed(lambda: self._score([self._typical(random) for _ in range(count)], progress))
+        seconds, _ = timed(lambda: self._score((self._typical(random) for _ in range(count)), progress))
         evaluations = self.settings.generations * self.settings.population
         return evaluations, seconds / count * evaluations
 

@@ -221,7 +221,9 @@ class Backward(_Stepwise):
         return evaluations, seconds * (4 if self.settings.screens and (counts[1:] == 1).any() else 1)
 
     def best(self) -> Ints:
-        return self.subset(self.history[-1].at) if self.history else NOTHING
+        """Once it is small enough, the best subset that is; among equals, the smallest."""
+        small = [point for point in self.by_size() if point.at <= self._goal] or self.history[-1:]
+        return self.subset(max(small, key=lambda point: point.score).at) if small else NOTHING
 
     def by_size(self) -> list[Point]:
         return self.history[::-1]

@@ -1,5 +1,6 @@
 """Binary particle swarm: each particle is pulled towards its own best subset and the swarm's."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
@@ -50,13 +51,12 @@ class Swarm(Randomised):
         # Turbulence: without it, no term could come into play.
         return _Flight(self._space.mutate(genes, random), terms, velocities)
 
-    def _propose(self, champion: Individual, random: Random) -> list[Genes]:
+    def _propose(self, champion: Individual, random: Random) -> Iterator[Genes]:
         noise = np.random.default_rng(random.getrandbits(64))
-        pairs = zip(self._flights, self._bests, strict=True)
-        self._proposed = [
-            self._fly(flight, best.genes, champion.genes, random, noise) for flight, best in pairs
-        ]
-        return [flight.genes for flight in self._proposed]
+        self._proposed = []
+        for flight, best in zip(self._flights, self._bests, strict=True):
+            self._proposed.append(self._fly(flight, best.genes, champion.genes, random, noise))
+            yield self._proposed[-1].genes
 
     def _learn(self, scored: list[Individual], champion: Individual, random: Random) -> None:
         if self.rounds:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 
 from textfs_gui.engine.methods.searching import Forecast, Review, SearchView
 from textfs_gui.engine.methods.table import SEARCHES
-from textfs_gui.engine.search.settings import Candidates
+from textfs_gui.engine.search.settings import Candidates, ForwardSettings
 from textfs_gui.ui.charts.curves import CurveChart
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Offer
@@ -28,7 +28,10 @@ from textfs_gui.ui.wording import about, counted, tooltip
 _FORECAST_AFTER_MS = 200
 _HINT = "Press Run. The score is drawn here as the search goes, and its terms appear below."
 _SCORE = Column(
-    "score", "Score", "The search score of the list down to this term.", text=lambda score: f"{score:.3f}"
+    "score",
+    "Score",
+    "The search score of the list down to this term; past the 200th, of the whole list.",
+    text=lambda score: f"{score:.3f}",
 )
 _RIVAL = Column(
     RIVAL, "Chi-square's list", "The term that chi-square ranks here, for comparison.", stretch=True
@@ -140,7 +143,8 @@ class SearchTab(Tab):
             self._forecast_timer.start()
 
     def _show_forecast(self, forecast: Forecast) -> None:
-        cost = f"{counted(forecast.evaluations, 'evaluation')}, {about(forecast.seconds)}."
+        cost = f"{counted(forecast.evaluations, 'evaluation')}, {about(forecast.seconds)}"
+        cost += f", then {about(forecast.review_seconds)} to check." if forecast.review_seconds >= 1 else "."
         self.forecast.setText(f"{cost} {forecast.note}".strip())
 
     def _refuse(self, message: str) -> None:
@@ -230,7 +234,10 @@ class SearchTab(Tab):
         chart.show_series(history_series(view), "Terms" if by_size else "Round", metric)
         scroll = self.table.view.verticalScrollBar()
         at_newest = by_size and scroll.value() == scroll.maximum() and len(view.terms) <= len(view.history)
-        self.table.show_table(ranked(view.terms), term_columns(plan.dataset.corpus.classes, _SCORE))
+        columns = term_columns(plan.dataset.corpus.classes, _SCORE)
+        if not isinstance(plan.settings, ForwardSettings):  # the others' terms are not yet in order
+            columns.remove(_SCORE)
+        self.table.show_table(ranked(view.terms), columns)
         if at_newest:
             self.table.view.scrollToBottom()
         self.pace.setText(f"{SEARCHES[plan.method].label}: {pace(view)}")
@@ -278,16 +285,18 @@ class SearchTab(Tab):
         )
 
     def _pick(self, size: int) -> None:
-        if self.plan is not None and self.review is not None and not self._searching:
-            self.sizes.choose(size, self.review.suggested)
+        if self.plan is not None and not self._searching:
             self._select(self.plan, size)
 
     def _select(self, plan: Plan, size: int | None, *, then_review: bool = False) -> None:
+        suggested = self.review.suggested if self.review else None
+
         def done(outcome: tuple[Offer, pa.Table]) -> None:
             offer, table = outcome
             columns = term_columns(plan.dataset.corpus.classes, _SCORE)
             self.table.show_table(table, [*columns[:-1], _RIVAL])
             self.table.view.scrollToTop()
+            self.sizes.choose(len(table), suggested)
             self.offer_bar.show_offer(
                 offer, verdict(len(table), offer.selection.search_score, plan.settings.metric, self.review)
             )
@@ -297,6 +306,7 @@ class SearchTab(Tab):
 
         self.offer_bar.problem.clear()
         self.offer_bar.withdraw()
+        self.sizes.choose(size, suggested)
         work = partial(plan.offer, size)
         self.session.jobs.start(
             "search", "Listing the terms", work, done, self.offer_bar.problem.say, background=True

@@ -42,7 +42,8 @@ def review_series(review: Review) -> list[Series]:
 
 def pace(view: SearchView) -> str:
     rate = f" · {view.evaluations / view.seconds:,.0f} a second" if view.seconds > 0 else ""
-    return f"{counted(view.evaluations, 'evaluation')} in {duration(view.seconds)}{rate}"
+    line = f"{counted(view.evaluations, 'evaluation')} in {duration(view.seconds)}{rate}"
+    return ". ".join([line, *view.notes])
 
 
 VERDICT_TIP = (
@@ -58,7 +59,7 @@ def verdict(size: int, search_score: float | None, metric: Metric, review: Revie
         return line
     line += " · suggested size" if size == review.suggested else ""
     if not review.unseen:
-        return line
+        return f"{line}\nNo unseen score: it cannot be repeated on part of the documents."
     own, rival = min(zip(review.unseen, review.chi2, strict=True), key=lambda pair: abs(pair[0].at - size))
     where = "" if own.at == size else f" (at {own.at:,})"
     gain = "" if metric.sign * (own.score - rival.score) > own.spread else ": no clear gain"

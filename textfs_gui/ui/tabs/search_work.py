@@ -11,6 +11,7 @@ from textfs_gui.engine.core.result import Result
 from textfs_gui.engine.filters.ranking import Ranking, rank
 from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.methods.dataset import Dataset
+from textfs_gui.engine.methods.rerunning import chooser_for
 from textfs_gui.engine.methods.results import terms_table
 from textfs_gui.engine.methods.searching import Forecast, SearchRun, SearchView
 from textfs_gui.engine.methods.warming import warm_up
@@ -23,19 +24,23 @@ RIVAL = "chi2_term"
 
 @dataclass(eq=False)
 class Plan:
-    """A search as the form describes it. Its SearchRun is made by the first worker that needs it."""
+    """A search as the form describes it. Its SearchRun is made by the worker that forecasts or runs it."""
 
     dataset: Dataset
     method: str
     settings: SearchSettings
     parents: tuple[Result, ...]
     view: SearchView | None = field(default=None, init=False)
+    run: SearchRun = field(init=False)
 
-    @cached_property
-    def run(self) -> SearchRun:
-        terms = self.dataset.matrix.terms
-        candidates = terms.find(self.parents[0].terms) if self.parents else None
-        return SearchRun(self.method, self.dataset.training, self.settings, candidates)
+    def _prepare(self, progress: Progress) -> None:
+        candidates = rechoose = None
+        if self.parents:
+            candidates = self.dataset.matrix.terms.find(self.parents[0].terms)
+            rechoose = chooser_for(self.dataset, self.parents[0])
+        self.run = SearchRun(
+            self.method, self.dataset.training, self.settings, progress, candidates, rechoose
+        )
 
     @cached_property
     def _chi2(self) -> Ranking:
@@ -59,6 +64,7 @@ class Plan:
         return not later <= held or any(term.identity in held for term in pins.banned)
 
     def forecast(self, progress: Progress) -> Forecast:
+        self._prepare(progress)
         return self.run.forecast(progress)
 
     def search(self, settings: SearchSettings, progress: Progress) -> None:
@@ -66,6 +72,7 @@ class Plan:
         if self.view is None:
             # So that the evaluations a second, and the time limit, do not count compiling.
             warm_up(self.method, progress, settings, len(self.dataset.corpus.classes) > 2)
+            self._prepare(progress)
         self.run.extend(settings)
         self.settings = settings
         try:
