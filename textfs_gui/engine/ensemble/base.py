@@ -83,8 +83,12 @@ def _lasso(fold: Fold, values: Values, strength: float, progress: Progress) -> I
     for label in known[1:] if len(known) <= 2 else known:
         progress.check()
         sides = (fold.labels == label).astype(float)
-        lasso = Lasso(strength * sides.std() / len(sides), max_iter=100, tol=1e-3, copy_X=False)
-        kept |= lasso.fit(table, sides).coef_ != 0
+        threshold = strength * sides.std()
+        # A term that alone is nowhere near the threshold is not tried: with many classes, nearly all.
+        likely = np.flatnonzero(np.abs((sides - sides.mean()) @ table) > threshold / 2)
+        if len(likely):
+            lasso = Lasso(threshold / len(sides), max_iter=20, tol=1e-3, copy_X=False)
+            kept[likely] |= lasso.fit(table[:, likely], sides).coef_ != 0
     return np.flatnonzero(kept)
 
 

@@ -11,7 +11,6 @@ from textfs_gui.engine.core.kernels import inner_kernel, kernel
 from textfs_gui.engine.ensemble.models import Rows
 from textfs_gui.engine.objectives.lanes import WIDTH, exp, load, spread, store, where_above
 
-_MOST_PASSES = 300
 # Keeps squares of probabilities clear of subnormal numbers, which are very slow.
 _LOWEST_MARGIN = -18.0
 
@@ -113,17 +112,17 @@ def ascend(
     labels: Ints,
     costs: Floats,
     logistic: bool,
-    tolerance: float,
+    ending: tuple[float, int],
     pulls: Floats,
     weights: Floats,
     stop: bytearray,
 ) -> None:
     """Improve `pulls` (documents × lanes) and fill `weights` (flat zeros, terms + 1 × lanes).
 
-    `costs` is each class's C. It ends when the pulls are within `tolerance` of their own length of those
-    that the model asks for.
+    `costs` is each class's C. It ends when the pulls are within a tolerance, times their own length, of
+    those that the model asks for, or after a number of passes: `ending` has the two.
     """
-    values, _, starts = rows
+    (values, _, starts), (tolerance, passes) = rows, ending
     count, width = pulls.shape
     work, own, real = np.zeros(width, np.float32), np.zeros(width, np.float32), np.zeros(width, np.float32)
     real[: len(costs)] = 1
@@ -133,7 +132,7 @@ def ascend(
         for at in range(starts[row], starts[row + 1]):
             squares[row] += values[at] ** 2
     chance = np.uint64(1)
-    for _ in range(_MOST_PASSES):
+    for _ in range(passes):
         distance, length = 0.0, spread(0)
         for turn in range(count):
             chance = chance * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)

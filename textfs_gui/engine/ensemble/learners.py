@@ -21,7 +21,8 @@ STRENGTHS = {
     Learner.SVM: {Values.COUNTS: 0.1, Values.TFIDF: 1.0},
     Learner.NAIVE_BAYES: {Values.COUNTS: 1.0, Values.TFIDF: 0.1},
 }
-_TOLERANCES = {False: 0.03, True: 0.2}
+# A tolerance and the most passes, by whether a fit is rough. Counts of long texts would need hundreds.
+_ENDINGS = {False: (0.03, 30), True: (0.2, 6)}
 _GROWERS: dict[Learner, Callable[[Lesson], Model]] = {
     Learner.FOREST: partial(grow_forest, extra=False),
     Learner.EXTRA_TREES: partial(grow_forest, extra=True),
@@ -83,9 +84,9 @@ class Fitter:
         strength = STRENGTHS[learner][self._values]
         if learner is Learner.NAIVE_BAYES:
             return _naive_bayes(lesson, strength)
-        return self._ascend(lesson, strength, _TOLERANCES[rough])
+        return self._ascend(lesson, strength, _ENDINGS[rough])
 
-    def _ascend(self, lesson: Lesson, cost: float, tolerance: float) -> Linear:
+    def _ascend(self, lesson: Lesson, cost: float, ending: tuple[float, int]) -> Linear:
         class_count, logistic = len(lesson.class_weights), self._learner is Learner.LOGISTIC
         if self._pulls is None:
             self._pulls = np.zeros((len(lesson.labels), padded(class_count)), np.float32)
@@ -93,7 +94,7 @@ class Fitter:
         costs = lesson.class_weights * (cost / 2 if logistic and class_count == 2 else cost)
         weights = np.zeros((lesson.values.shape[1] + 1, padded(class_count)), np.float32)
         rows, labels, stop = rows_of(lesson.values), lesson.labels.astype(np.int32), lesson.progress.stop_flag
-        ascend(rows, labels, costs, logistic, tolerance, self._pulls, weights.ravel(), stop)
+        ascend(rows, labels, costs, logistic, ending, self._pulls, weights.ravel(), stop)
         lesson.progress.check()
         return Linear(weights[:-1, :class_count].copy(), weights[-1, :class_count].copy())
 
