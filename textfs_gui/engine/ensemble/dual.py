@@ -112,17 +112,18 @@ def ascend(
     labels: Ints,
     costs: Floats,
     logistic: bool,
-    ending: tuple[float, int],
+    tolerance: float,
     pulls: Floats,
     weights: Floats,
     stop: bytearray,
+    passes: int = 300,
 ) -> None:
     """Improve `pulls` (documents × lanes) and fill `weights` (flat zeros, terms + 1 × lanes).
 
-    `costs` is each class's C. It ends when the pulls are within a tolerance, times their own length, of
-    those that the model asks for, or after a number of passes: `ending` has the two.
+    `costs` is each class's C. It ends when the pulls are within `tolerance` of their own length of those
+    that the model asks for, or after so many `passes`.
     """
-    (values, _, starts), (tolerance, passes) = rows, ending
+    values, _, starts = rows
     count, width = pulls.shape
     work, own, real = np.zeros(width, np.float32), np.zeros(width, np.float32), np.zeros(width, np.float32)
     real[: len(costs)] = 1

@@ -84,9 +84,9 @@ class Fitter:
         strength = STRENGTHS[learner][self._values]
         if learner is Learner.NAIVE_BAYES:
             return _naive_bayes(lesson, strength)
-        return self._ascend(lesson, strength, _ENDINGS[rough])
+        return self._ascend(lesson, strength, *_ENDINGS[rough])
 
-    def _ascend(self, lesson: Lesson, cost: float, ending: tuple[float, int]) -> Linear:
+    def _ascend(self, lesson: Lesson, cost: float, tolerance: float, passes: int) -> Linear:
         class_count, logistic = len(lesson.class_weights), self._learner is Learner.LOGISTIC
         if self._pulls is None:
             self._pulls = np.zeros((len(lesson.labels), padded(class_count)), np.float32)
@@ -94,7 +94,7 @@ class Fitter:
         costs = lesson.class_weights * (cost / 2 if logistic and class_count == 2 else cost)
         weights = np.zeros((lesson.values.shape[1] + 1, padded(class_count)), np.float32)
         rows, labels, stop = rows_of(lesson.values), lesson.labels.astype(np.int32), lesson.progress.stop_flag
-        ascend(rows, labels, costs, logistic, ending, self._pulls, weights.ravel(), stop)
+        ascend(rows, labels, costs, logistic, tolerance, self._pulls, weights.ravel(), stop, passes)
         lesson.progress.check()
         return Linear(weights[:-1, :class_count].copy(), weights[-1, :class_count].copy())
 

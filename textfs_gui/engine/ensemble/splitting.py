@@ -90,7 +90,7 @@ def _choose(
         count = 0
         for at in range(np.uint64(holder_starts[term]), np.uint64(holder_starts[term + 1])):
             found[np.uint64(count)] = at
-            count += np.uint64(place[np.uint32(holders[at])] - start) < np.uint64(size)
+            count += int(np.uint64(place[np.uint32(holders[at])] - start) < np.uint64(size))
         if not count:
             continue
         merit, cut = _cut(terms, state, count, size, _draw(seed) if style == RANDOM_CUT else -1.0)
