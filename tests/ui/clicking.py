@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
 
 from textfs_gui.ui.charts.chart import Chart
+from textfs_gui.ui.widgets.page import Page
 from textfs_gui.ui.widgets.parts import Notice
 
 MARKERS = {
@@ -26,7 +27,9 @@ class User:
         self.qtbot.waitUntil(lambda: bool(self.crashes or condition()), timeout=PATIENCE_MS)
 
     def drawing(self):
-        return any(chart.stale and chart.isVisible() for chart in self.window.findChildren(Chart))
+        pages = (page for page in self.window.findChildren(Page) if page.empty.isVisible())
+        charts = (chart for chart in self.window.findChildren(Chart) if chart.isVisible())
+        return any(page._ready() for page in pages) or any(chart.stale for chart in charts)
 
     def wait(self):
         QTest.qWait(0)

@@ -19,7 +19,9 @@ from textfs_gui.engine.evaluation.judge import JUDGE, predict
 
 def sheets(path):
     book = CalamineWorkbook.from_path(path)
-    return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    return {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names
+    }
 
 
 def test_a_workbook_then_a_ban_then_twenty_keywords_a_class(user, tmp_path):

@@ -30,6 +30,19 @@ def test_a_new_job_replaces_the_old_whose_outcome_never_lands(qtbot):
     assert heard == ["new, after the old"]
 
 
+def test_closing_lets_a_file_be_written_to_its_end(qtbot):
+    jobs, written = Jobs(), []
+
+    def write(progress):
+        threading.Event().wait(0.05)
+        progress.check()
+        written.append(True)
+
+    jobs.start("write", "", write, bool, bool, lasting=True)
+    jobs.close()
+    assert written
+
+
 @pytest.mark.parametrize("kind", dict.fromkeys(method.settings for method in METHODS.values()))
 def test_a_form_gives_back_the_defaults_and_explains_every_setting(qtbot, kind):
     form = SettingsForm(kind())

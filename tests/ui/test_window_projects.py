@@ -3,10 +3,13 @@
 import errno
 import os
 import shutil
+from dataclasses import replace
 
 import pytest
 from clicking import cells, highlighted, import_words, keep
 
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.storage import project as storage
 from textfs_gui.storage.recovery import Recovery
 from textfs_gui.ui import preferences, projects
 
@@ -153,6 +156,18 @@ def test_unsaved_work_is_offered_back_after_a_crash(new_user, planted, tmp_path,
         assert later.window.projects.unsaved() == ["Chi-square 5"]
         save_project(later, tmp_path / "work")
         later.until(lambda: not list(tmp_path.glob("recovery/*")))
+
+
+def test_a_project_whose_recipe_cannot_run_here_opens_as_a_copy(user, planted, tmp_path):
+    user.open(planted)
+    keep(user, 5)
+    path = save_project(user, tmp_path / "work")
+    project = storage.load_project(path, Progress())
+    elsewhere = project.recipe.changed(wordnet=True, wordnet_folder=str(tmp_path / "absent"))
+    storage.save_project(replace(project, recipe=elsewhere), path, Progress())
+    user.open(path)
+    assert "open under the default recipe" in user.messages() and user.window.projects.path is None
+    assert cells(user.window.results.body.list, "Name") == ["Chi-square 5"]
 
 
 def test_the_layout_is_remembered(user, new_user, planted):

@@ -4,7 +4,7 @@ import csv
 from xml.etree import ElementTree
 
 import pytest
-from clicking import MARKERS, cells, highlighted
+from clicking import MARKERS, cells, highlighted, spot
 from invented import write_corpus
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
@@ -76,8 +76,10 @@ def test_banning_every_term_is_refused(user, filters):
 def test_bans_outlive_a_change_of_recipe(user, filters):
     user.click_cell(filters.table, "Term", "owl")
     user.click("Ban", filters.table)
+    assert "Suggested size" not in filters.offer_bar.summary.text()
     user.type(filters.limits.form.editors["min_df"], 3)
     assert user.session.dataset.training.recipe.min_df == 3 and "owl" not in cells(filters.table, "Term")
+    assert "Suggested size" in filters.offer_bar.summary.text()
 
 
 def test_a_search_is_neither_continued_nor_offered_against_a_later_ban(user, planted):
@@ -137,7 +139,10 @@ def test_terms_labels_and_texts_stay_text(user, tmp_path):
         user.press(page.chart.export_button)
         user.name_file(tmp_path / f"matrix.{suffix}")
     assert set(own) <= set(ElementTree.parse(tmp_path / "matrix.svg").getroot().itertext())
-    assert QImage(str(tmp_path / "matrix.png")).width() == 2 * page.chart.width()
+    middle = page.chart.plot.mapTo(page.chart, spot(page.chart, 1.3, -1.3))
+    for name, scale in (("matrix.png", 2), ("matrix.svg", 1)):
+        picture = QImage(str(tmp_path / name)).scaledToWidth(scale * page.chart.width())
+        assert picture.pixelColor(middle * scale) == page.chart.grab().toImage().pixelColor(middle)
     user.press(user.details("Class scores").scores.table.export_button)
     user.name_file(tmp_path / "scores.csv")
     rows = csv.DictReader((tmp_path / "scores.csv").read_text("utf-8-sig").splitlines())

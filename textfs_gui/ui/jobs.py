@@ -77,6 +77,7 @@ class Jobs(QObject):
         self._alive: list[Job] = []
         self._turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._closed = False
+        self._lasting: set[Job] = set()
         self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(self._deliver_reports)
 
@@ -91,10 +92,12 @@ class Jobs(QObject):
         stopped: Callable[[], object] | None = None,
         partial: Callable[[Any], object] | None = None,
         background: bool = False,
+        lasting: bool = False,
     ) -> None:
         """`failed` gets a line for the user, also on Stop unless `stopped` is given.
 
         A background job is one that the user did not ask for: it yields the run bar to the others.
+        A lasting one, such as writing a file, runs to its end even if the window is closed.
         """
         if self._closed:
             return
@@ -102,6 +105,8 @@ class Jobs(QObject):
         job = Job(title, work, self._turns[kind], background)
         self._current[kind] = job, Listeners(done, failed, stopped, partial)
         self._alive.append(job)
+        if lasting:
+            self._lasting.add(job)
         job.finished.connect(self._finish)
         job.start()
         if not self._poll.isActive():
@@ -136,6 +141,7 @@ class Jobs(QObject):
     def close(self) -> None:
         """Cancel everything and wait: a thread that outlives the window aborts the process."""
         self._closed = True
+        self._current = {kind: each for kind, each in self._current.items() if each[0] not in self._lasting}
         self.cancel(*self._current)
         for job in self._alive:
             job.wait()
@@ -151,6 +157,7 @@ class Jobs(QObject):
         assert isinstance(job, Job)
         job.wait()
         self._alive.remove(job)
+        self._lasting.discard(job)
         outcome, error = job.outcome, job.error
         job.release()
         if self.idle:

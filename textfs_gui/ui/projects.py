@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 RECOVERY_MS = 2_000
 _NAMES_SHOWN = 6
+_DISCARD = "Discard and open"
 _RECOVERY_JOB = "recovery"
 
 
@@ -85,7 +86,7 @@ class Projects(QObject):
         self._recoverable: _State | None = None
         self._abandoned: list[Recovery] = []
         self._warned = False
-        session.before_leaving = partial(self.ask_before, "Discard and open")
+        session.before_leaving = partial(self.ask_before, _DISCARD, recipe_stays=True)
         session.started_afresh.connect(self._forget)
         for signal in (session.results_changed, session.dataset_changed, session.pinning.changed):
             signal.connect(self.changed)
@@ -107,8 +108,8 @@ class Projects(QObject):
             return now is not earlier
         return now != replace(earlier, forms={**defaults, **earlier.forms})
 
-    def unsaved(self, *, closing: bool = True) -> list[str]:
-        """A line for each thing that would be lost. The recipe and the split carry over to other data."""
+    def unsaved(self, *, recipe_stays: bool = False) -> list[str]:
+        """A line for each thing that would be lost. The recipe stays when other data is opened."""
         session = self._session
         if session.opened is None:
             return []
@@ -120,14 +121,14 @@ class Projects(QObject):
             counted(len(lost) - _NAMES_SHOWN, "more result"): len(lost) > _NAMES_SHOWN,
             "Pins and bans": pins.pinned or pins.banned,
             "Changes to the classes": request.read.rename or request.read.drop,
-            "The recipe": closing and request.recipe != plain.recipe,
+            "The recipe": not recipe_stays and request.recipe != plain.recipe,
         }
         names = [shortened(kept.name, 60) for kept in lost[:_NAMES_SHOWN]]
         return names + [line for line, holds in others.items() if holds]
 
-    def ask_before(self, caption: str, leave: Callable[[], object], *, closing: bool = False) -> None:
+    def ask_before(self, caption: str, leave: Callable[[], object], *, recipe_stays: bool = False) -> None:
         """`caption` names leaving without saving."""
-        if lost := self.unsaved(closing=closing):
+        if lost := self.unsaved(recipe_stays=recipe_stays):
             answers: Commands = {caption: leave, "Save project": partial(self.save, leave)}
             confirm(self._window, "\n".join(["This work is not saved:\n", *lost]), answers)
         else:
@@ -224,7 +225,7 @@ class Projects(QObject):
             "data",
             title,
             partial(_read, load),
-            lambda found: session.before_leaving(partial(use, *found)),
+            lambda found: self.ask_before(_DISCARD, partial(use, *found)),
             session.complained.emit,
         )
 

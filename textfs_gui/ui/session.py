@@ -315,7 +315,7 @@ class Session(QObject):
                 )
             return save(progress)
 
-        self.jobs.start(f"write {path}", f"Saving {path.name}", work, done, failed)
+        self.jobs.start(f"write {path}", f"Saving {path.name}", work, done, failed, lasting=True)
 
     def export(self, what: str, path: Path, save: Callable[[Progress], object]) -> None:
         """Write a file that changes nothing here."""

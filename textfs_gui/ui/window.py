@@ -228,7 +228,7 @@ class MainWindow(QMainWindow):
         if path == resource("sample.csv"):
             self.run_bar.say("The sample's support messages are synthetic and model-labelled.")
         elif path is not None:
-            preferences.remember_file(path)
+            QTimer.singleShot(0, self, partial(preferences.remember_file, path))
         self.tabs.setCurrentIndex(0)
 
     def _refused(self, message: str, attempt: Attempt | None) -> None:
@@ -258,7 +258,7 @@ class MainWindow(QMainWindow):
         for place, page in enumerate(self.pages.values()):
             page.refresh()
             # One by one while the user looks at the first, so that going to another is instant.
-            QTimer.singleShot(place * _BUILD_GAP_MS, page, page.build)
+            QTimer.singleShot((place + 1) * _BUILD_GAP_MS, page, page.build)
 
     def report_crash(self, error: BaseException) -> None:
         if sys.stderr is not None:
@@ -281,7 +281,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._discarding and self.projects.unsaved():
             event.ignore()
-            self.projects.ask_before("Close without saving", self._discard, closing=True)
+            self.projects.ask_before("Close without saving", self._discard)
             return
         preferences.store().setValue("geometry", self.saveGeometry())
         preferences.store().setValue("docks", self.saveState())

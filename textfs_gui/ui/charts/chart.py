@@ -190,7 +190,8 @@ class Chart(QFrame):
             painter.drawText(self.title.geometry(), self.title.alignment(), self.title.text().split(": ")[0])
             if self._legend.isVisible():
                 self._legend.render(painter, self._legend.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
-            self.plot.scene().render(painter, self.plot.geometry().toRectF(), self.plot.viewRect())
+            in_view = self.plot.mapToScene(self.plot.viewport().rect()).boundingRect()
+            self.plot.scene().render(painter, self.plot.geometry().toRectF(), in_view)
 
     def set_axis(self, side: str, title: str, ticks: Ticks, *, grid: bool = False) -> None:
         axis = self.plot.getAxis(side)
@@ -213,6 +214,8 @@ class Chart(QFrame):
         """Call it after `set_axis`. It draws the grid: an axis that draws its own drops its end labels."""
         self.plot.setRange(xRange=x, yRange=y, padding=0)
         side, places = self._grid
+        if not places:
+            return
         path = QPainterPath()
         for place in places:
             start, end = (

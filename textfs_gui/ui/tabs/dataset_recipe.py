@@ -27,6 +27,9 @@ _KINDS = tuple(name for name in Recipe.model_fields if name not in (*_IN_VIEW, *
 _LIST_FILES = {"Text files and workbooks": "*.txt *.csv *.tsv *.xlsx *.xls *.ods", "All files": "*"}
 _PICKERS = {"wordnet": "wordnet_folder", "syntax": "spacy_model"}
 _WORDS_A_LINE = 200
+# These read files, so they are left to the worker that imports this module.
+_SPACY_MODELS = sorted(entry_points(group="spacy_models").names)
+_STOP_LISTS = built_in_stop_words()
 
 
 class StopWordsDialog(QDialog):
@@ -63,7 +66,7 @@ class RecipeForm(SettingsForm[Recipe]):
 
         pickers = {
             "stop_words": OpenOptionEditor(
-                [("None", ()), *built_in_stop_words().items()],
+                [("None", ()), *_STOP_LISTS.items()],
                 lambda words: counted(len(words), "word"),
                 ("From a file…", lambda: self._ask_list("stop_words", "Open a stop list", load_stop_words)),
             ),
@@ -79,7 +82,7 @@ class RecipeForm(SettingsForm[Recipe]):
             "spacy_model": folder_editor(
                 "spacy_model",
                 "Choose a spaCy model's folder",
-                sorted(entry_points(group="spacy_models").names),
+                _SPACY_MODELS,
             ),
         }
         super().__init__(Recipe(), _IN_VIEW, pickers, {"Cleaning": _CLEANING, "Kinds of term": _KINDS})

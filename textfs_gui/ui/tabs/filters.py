@@ -69,6 +69,7 @@ class FiltersTab(Tab):
         self.ranked: Ranked | None = None
         self._asked: dict[str, Any] = {}
         self._suggested: Point | None = None
+        self._held: dict[str, Any] | None = None
         self._cut_on: Origin | None = None
         self.methods = MethodForm("Filter", FILTERS, Filter.CHI2, hidden=(*_CUTS, "max_size"))
         self.methods.changed.connect(self._settings_changed)
@@ -126,6 +127,7 @@ class FiltersTab(Tab):
         )
         self.methods.keep_in(session, "filter")
         session.forms.add("filter cut", lambda: FilterSettings(**self._asked), self._restore_cut)
+        session.started_afresh.connect(lambda: self.pages.setCurrentIndex(0))
         session.size_chart_wanted.connect(self._show_sizes)
 
     def commands(self) -> Commands:
@@ -164,10 +166,11 @@ class FiltersTab(Tab):
         assert self.session.dataset is not None
         if self._cut_on != self.session.dataset.origin:
             self._cut_on = self.session.dataset.origin
+            self._asked = {} if self._asked is self._held else self._asked
             self._asked.pop("threshold", None)
         elif not self._asked and self._suggested is not None:
-            # Only pins or bans have changed: the list keeps its size, and refills.
-            self._asked = {"size": self._suggested.at}
+            # Only pins or bans have changed: the list keeps its size, and refills, until the data changes.
+            self._asked = self._held = {"size": self._suggested.at}
         self.methods.set_classes(self.session.classes)
         self.limits.follow_dataset()
         self._settings_changed()

@@ -104,6 +104,7 @@ class SizePage(LazyPage):
         self.note.setText(how if self._drawn in (None, asked) else "Press Draw to follow your changes.")
 
     def draw_with(self, results: Sequence[Kept]) -> None:
+        self.follow()
         self.results.tick(results)
         self.draw()
 

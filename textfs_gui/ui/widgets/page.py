@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from textfs_gui.ui.widgets.parts import STRETCH, Part, column, label, row
+
+_TURN_MS = 4
 
 
 class EmptyState(QWidget):
@@ -42,9 +44,12 @@ class Page(QStackedWidget):
             self.body.ensurePolished()
 
     def refresh(self) -> None:
-        if self.isVisible():
+        if self.isVisible() and self.body is None and self._ready():
+            # Building and first showing are each slow enough to deserve a turn of the event loop.
             self.build()
-        self.setCurrentWidget(self.body if self.body is not None and self._ready() else self.empty)
+            QTimer.singleShot(_TURN_MS, self, self.refresh)
+        else:
+            self.setCurrentWidget(self.body if self.body is not None and self._ready() else self.empty)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

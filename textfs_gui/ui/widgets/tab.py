@@ -41,20 +41,26 @@ class Tab(QWidget):
         self.side.setFrameShape(QFrame.Shape.NoFrame)
         self.side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.side.setWidget(panel(column(*settings, STRETCH, margin=12, gap=14)))
-        pinned = column(*actions, margin=12 if actions else 0)
-        side = panel(column(self.side, pinned, gap=0, grow=self.side), "side")
+        content, pinned = QFrame(), column(self.side, gap=0, grow=self.side)
+        side = panel(pinned, "side")
+        self.side.setWidget(content)
         side.setFixedWidth(_SIDE_CHARACTERS * self.fontMetrics().horizontalAdvance("x") + 30)
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
+        main = column(margin=10)
+        # The parts come last: a widget is styled afresh whenever one of its ancestors gets a parent.
+        self.setLayout(row(side, main, gap=0, grow=main))
+        content.setLayout(column(*settings, STRETCH, margin=12, gap=14))
+        pinned.addLayout(column(*actions, margin=12 if actions else 0))
+        main.addLayout(column(*header))
+        main.addWidget(splitter, 1)
         splitter.addWidget(charts)
         splitter.addWidget(table)
+        main.addLayout(column(*footer))
         splitter.setSizes([100 * charts_percent, 100 * (100 - charts_percent)])
         key = f"splitters/{type(self).__name__}"
         if isinstance(saved := preferences.store().value(key), QByteArray):
             splitter.restoreState(saved)
         splitter.splitterMoved.connect(lambda: preferences.store().setValue(key, splitter.saveState()))
-        main = column(*header, splitter, *footer, margin=10, grow=splitter)
-        self.setLayout(row(side, main, gap=0, grow=main))
 
     def follow_dataset(self) -> None:
         """Catch up with the session's dataset. Called only while the tab is in view."""
