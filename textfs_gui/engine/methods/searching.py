@@ -107,22 +107,23 @@ class SearchRun:
         return Forecast(evaluations, seconds, seconds * repeats, note)
 
     def run(self, progress: Progress) -> None:
-        label, reported = SEARCHES[self._name].label, 0.0
+        label, due = SEARCHES[self._name].label, 0.0
         attempt, start, seconds_before = self._attempt, time.perf_counter(), self._seconds
         done_before = attempt.search.share_done
         self._opinion = None
 
         def report() -> None:
-            nonlocal reported
+            nonlocal due
             now, done = time.perf_counter(), attempt.search.share_done
             self._seconds = seconds_before + now - start
-            if now - reported > _SECONDS_BETWEEN_REPORTS or attempt.finished:
+            if now > due or attempt.finished:
                 left = (now - start) * (1 - done) / (done - done_before) if done > done_before else None
                 if left is not None and self.settings.time_limit:
                     left = max(0, min(left, self.settings.time_limit - attempt.seconds))
                 stage = f"{label}: {attempt.search.stage}"
                 progress.report(stage, int(1000 * done), 1000, seconds_left=left, partial=self.view())
-                reported = time.perf_counter()
+                # On large data a view takes a while: keep it to a small share of the time.
+                due = now + max(_SECONDS_BETWEEN_REPORTS, 25 * (time.perf_counter() - now))
 
         progress.report(label)
         attempt.run(progress, report)

@@ -48,7 +48,7 @@ class _Fit:
 
 
 class LinearObjective(StepwiseObjective):
-    # How near a fit comes to its least mean loss.
+    # How near a fit of up to 500 terms comes to its least mean loss. Larger fits have as much slack a term.
     tolerance = 1e-5
 
     def __init__(self, problem: Problem, row_of: Ints, kind: int, tfidf: bool, balance: float) -> None:
@@ -104,6 +104,7 @@ class LinearObjective(StepwiseObjective):
             coefficients[:-1] = logs - logs.mean(axis=1, keepdims=True)
         else:
             tolerance = self.tolerance * self.problem.actual.sum() * len(self.problem.actual)
+            tolerance *= max(1, len(subset) / 500)
             solve(design, self.loss, flat, tolerance, np.frombuffer(progress.stop_flag, np.uint8))
             progress.check()
         folds = np.empty(len(self.problem.actual))

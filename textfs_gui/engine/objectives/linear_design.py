@@ -17,6 +17,7 @@ class Design(NamedTuple):
     """Rows with the same label and values are merged. TF-IDF is `values · idf · scales`, lane by lane."""
 
     lanes: int
+    binary: bool  # every value is 1
     starts: Ints
     terms: Ints  # places in the subset
     values: Floats
@@ -85,7 +86,12 @@ def design_for(problem: Problem, subset: Ints, class_weights: Floats, tfidf: boo
             trained = copies[group] - validated[group * lanes + lane]
             weights[group * lanes + lane] = trained * class_weights[labels[group], lane]
     scales, idf = np.ones(rows * lanes, np.float32), np.ones(len(subset) * lanes, np.float32)
-    design = Design(lanes, starts[:-1], terms, values, labels, weights, validated, scales, idf, group_of)
+    binary = not tfidf
+    for value in values:
+        binary &= value == 1
+    design = Design(
+        lanes, binary, starts[:-1], terms, values, labels, weights, validated, scales, idf, group_of
+    )
     if tfidf:
         _tfidf(problem, subset, design)
     return design

@@ -104,17 +104,22 @@ def _accumulate(
 
 @inner_kernel
 def add_gradient(
-    design: Design, loss: Loss, coefficients: Floats, gradient: Floats, diagonal: Floats, scratch: Floats
+    design: Design, loss: Loss, coefficients: Floats, gradient: Floats, hessian: Floats, scratch: Floats
 ) -> None:
-    """Add the unpenalised loss's gradient, and its Hessian's diagonal unless `diagonal` is empty."""
+    """Add the unpenalised gradient. Unless empty, `hessian` gets its diagonal, then the intercept's row."""
     slopes, curvatures = scratch[: loss.outputs * WIDTH], scratch[loss.outputs * WIDTH :]
+    diagonal, crossed = hessian[: len(hessian) // 2], hessian[len(hessian) // 2 :]
     for lane in range(0, design.lanes, WIDTH):
         for row in range(len(design.labels)):
             _decide(design, loss.outputs, coefficients, row, lane, slopes)
             _derivatives(design, loss, row, lane, slopes, curvatures)
             _accumulate(design, loss.outputs, row, lane, np.int64(1), slopes, gradient)
-            if len(diagonal):
+            if len(hessian):
                 _accumulate(design, loss.outputs, row, lane, np.int64(2), curvatures, diagonal)
+            if len(hessian) and not design.binary:
+                _accumulate(design, loss.outputs, row, lane, np.int64(1), curvatures, crossed)
+    for index in range(len(crossed) if design.binary else 0):
+        crossed[index] = diagonal[index]
 
 
 @kernel

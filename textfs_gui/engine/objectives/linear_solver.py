@@ -1,4 +1,4 @@
-"""Fits every lane's linear model at once, by L-BFGS scaled with the Hessian's diagonal."""
+"""Fits every lane's linear model at once, by L-BFGS scaled with each centred term's curvature."""
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from textfs_gui.engine.objectives.linear_losses import LOGISTIC, Loss, add_gradi
 
 MEMORY = 6
 _MOST_PASSES = 1000
+_LEAST_CURVATURE = 0.1
 _LONGEST_STEP = 4.0  # in any one coefficient; further out, the curvature here says nothing
 
 
@@ -29,30 +30,57 @@ def _combine(target: Floats, base: Floats, factor: float, step: Floats) -> None:
 
 @inner_kernel
 def _differentiate(
-    design: Design, loss: Loss, coefficients: Floats, gradient: Floats, diagonal: Floats, scratch: Floats
+    design: Design, loss: Loss, coefficients: Floats, gradient: Floats, hessian: Floats, scratch: Floats
 ) -> None:
-    """The penalised gradient. As in scikit-learn, only the SVM penalises its intercept."""
-    penalised = len(coefficients) - (loss.outputs * design.lanes if loss.kind == LOGISTIC else 0)
-    for index in range(len(gradient)):
+    """The penalised gradient. As in scikit-learn, only the SVM penalises its intercept.
+
+    Unless `hessian` is empty, it gets each term's curvature about its mean, and then those means.
+    """
+    size, block = len(coefficients), loss.outputs * design.lanes
+    penalised = size - (block if loss.kind == LOGISTIC else 0)
+    for index in range(size):
         gradient[index] = coefficients[index] if index < penalised else 0
-    for index in range(len(diagonal)):
-        diagonal[index] = 1
-    add_gradient(design, loss, coefficients, gradient, diagonal, scratch)
+    for index in range(len(hessian)):
+        hessian[index] = 0
+    add_gradient(design, loss, coefficients, gradient, hessian, scratch)
+    for start in range(0, len(hessian) // 2, WIDTH):
+        whole, crossed = (
+            load(hessian, size - block + start % block) + _LEAST_CURVATURE,
+            load(hessian, size + start),
+        )
+        mean = crossed / whole
+        store(hessian, start, load(hessian, start) - mean * crossed + 1.0 if start < size - block else whole)
+        store(hessian, size + start, mean)
 
 
 @inner_kernel
-def _precondition(lanes: int, loss: Loss, diagonal: Floats, source: Floats, target: Floats) -> None:
-    """Divide by the diagonal. A softmax ignores what a term adds to every class, so that is taken out."""
+def _precondition(lanes: int, loss: Loss, hessian: Floats, source: Floats, target: Floats) -> None:
+    """Divide by the curvature, as if the terms were centred and so apart from the intercept.
+
+    A softmax ignores what a term adds to every class, so that is taken out.
+    """
+    size, block = len(source), loss.outputs * lanes
     centred = 1 / loss.outputs if loss.kind == LOGISTIC and loss.outputs > 1 else 0.0
-    for term in range(0, len(source), loss.outputs * lanes):
-        for first in range(term, term + lanes, WIDTH):
+    intercept = size - block
+    for start in range(intercept, size, WIDTH):
+        store(target, start, load(source, start) / load(hessian, start))
+    for term in range(0, intercept, block):
+        for lane in range(0, lanes, WIDTH):
             total = spread(0.0)
-            for place in range(first, first + loss.outputs * lanes, lanes):
-                scaled = load(source, place) / load(diagonal, place)
-                store(target, place, scaled)
-                total = total + scaled
-            for place in range(first, first + loss.outputs * lanes, lanes):
-                store(target, place, load(target, place) - total * centred)
+            for place in range(lane, block, lanes):
+                own = load(source, term + place) - load(hessian, size + term + place) * load(
+                    source, intercept + place
+                )
+                store(target, term + place, own / load(hessian, term + place))
+                total = total + load(target, term + place)
+            for place in range(lane, block, lanes):
+                step = load(target, term + place)
+                store(target, term + place, step - total * centred)
+                store(
+                    target,
+                    intercept + place,
+                    load(target, intercept + place) - load(hessian, size + term + place) * step,
+                )
 
 
 @kernel
@@ -62,18 +90,12 @@ def solve(design: Design, loss: Loss, coefficients: Floats, tolerance: float, st
     Return the passes over the data. The loss is convex, so its slope alone guides the line search.
     """
     size = len(coefficients)
-    work, scratch = np.empty((6, size), np.float32), np.empty(2 * loss.outputs * WIDTH, np.float32)
-    gradient, next_gradient, diagonal, direction, trial, scaled = (
-        work[0],
-        work[1],
-        work[2],
-        work[3],
-        work[4],
-        work[5],
-    )
+    work, scratch = np.empty((5, size), np.float32), np.empty(2 * loss.outputs * WIDTH, np.float32)
+    gradient, next_gradient, direction, trial, scaled = work[0], work[1], work[2], work[3], work[4]
+    hessian = np.empty(2 * size, np.float32)
     steps, changes = np.empty((MEMORY, size), np.float32), np.empty((MEMORY, size), np.float32)
     curvatures, shares = np.empty(MEMORY), np.empty(MEMORY)
-    _differentiate(design, loss, coefficients, gradient, diagonal, scratch)
+    _differentiate(design, loss, coefficients, gradient, hessian, scratch)
     passes, pairs, scale = 1, 0, 1.0
     while passes < _MOST_PASSES and not stop_flag[0]:
         _combine(direction, gradient, 0.0, gradient)
@@ -81,7 +103,7 @@ def solve(design: Design, loss: Loss, coefficients: Floats, tolerance: float, st
             slot = pair % MEMORY
             shares[slot] = _dot(steps[slot], direction) / curvatures[slot]
             _combine(direction, direction, -shares[slot], changes[slot])
-        _precondition(design.lanes, loss, diagonal, direction, scaled)
+        _precondition(design.lanes, loss, hessian, direction, scaled)
         _combine(direction, scaled, scale - 1, scaled)
         for pair in range(max(pairs - MEMORY, 0), pairs):
             slot = pair % MEMORY
@@ -99,7 +121,7 @@ def solve(design: Design, loss: Loss, coefficients: Floats, tolerance: float, st
             longest = max(longest, abs(direction[index]))
         length = min(1.0, _LONGEST_STEP / float(longest))
         # A long step changes the curvature enough to be worth measuring again.
-        refreshed = diagonal if longest > 1 else diagonal[:0]
+        refreshed = hessian if longest > 1 else hessian[:0]
         while True:
             _combine(trial, coefficients, -length, direction)
             _differentiate(design, loss, trial, next_gradient, refreshed, scratch)
@@ -116,7 +138,7 @@ def solve(design: Design, loss: Loss, coefficients: Floats, tolerance: float, st
         curvatures[slot] = _dot(steps[slot], changes[slot])
         if not curvatures[slot] > 0:  # rounding has taken over
             break
-        _precondition(design.lanes, loss, diagonal, changes[slot], scaled)
+        _precondition(design.lanes, loss, hessian, changes[slot], scaled)
         scale = curvatures[slot] / _dot(changes[slot], scaled)
         pairs += 1
     return passes
