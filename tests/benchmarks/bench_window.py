@@ -172,7 +172,7 @@ def main(folder):
     application.processEvents()
     measure(window, "Imports and warm-up", lambda: window.begin(None))
     measure(window, "Open newsgroups", lambda: window.open(corpus_path("newsgroups")))
-    measure(window, "Build the other tabs", *[lambda: None] * 400)
+    measure(window, "Build the other tabs", *[lambda: None] * 600)
     filters = show_tab(window, "Filters")
     measure(window, "Keep, with all terms", filters.offer_bar.keep, stop_after=3 * SEARCH_SECONDS)
     measure(window, "Tune limits", filters.tune_button.click, stop_after=SEARCH_SECONDS)

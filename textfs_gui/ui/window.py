@@ -80,6 +80,8 @@ class MainWindow(QMainWindow):
         session.result_chosen.connect(self.dock.show)
         session.term_chosen.connect(self.context_dock.show)
         session.term_chosen.connect(self.context.refresh)
+        # Before the new data is announced, or the tab in view would start work on it.
+        session.started_afresh.connect(partial(self.tabs.setCurrentIndex, 0))
         session.file_opened.connect(self._opened)
         session.file_refused.connect(self._refused)
         session.complained.connect(self.complain)
