@@ -1,5 +1,7 @@
 """Each learner against scikit-learn's or XGBoost's own, through the plain arrays that predict."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import xgboost
@@ -16,10 +18,12 @@ from sklearn.svm import LinearSVC
 
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import ClassWeights
+from textfs_gui.engine.ensemble.blend import column_count
 from textfs_gui.engine.ensemble.learners import STRENGTHS, Fitter, calibrate, weigh_classes
-from textfs_gui.engine.ensemble.models import NEIGHBOURS
+from textfs_gui.engine.ensemble.models import NEIGHBOURS, Tied
 from textfs_gui.engine.ensemble.settings import Learner, Values
 from textfs_gui.engine.ensemble.trees import Lesson
+from textfs_gui.engine.ensemble.twins import Twins
 from textfs_gui.engine.evaluation.grid import Fold
 
 SIZES = {"two": (150, 70), "three": (90, 70, 40), "eleven": (24,) * 11}
@@ -66,6 +70,30 @@ def test_naive_bayes(fold, values):
     peer = MultinomialNB(alpha=STRENGTHS[Learner.NAIVE_BAYES][values])
     expected = peer.fit(lesson.values, fold.labels, lesson.weights).predict_joint_log_proba(unseen)
     assert margins == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("values", Values)
+@pytest.mark.parametrize("learner", [learner for learner in Learner if learner.is_linear])
+def test_merging_twins_gives_the_same_model(learner, values):
+    documents = documents_of(*invent(SIZES["three"]), ngrams=(1, 3))
+    fold = Fold(documents, documents.folds(4) == 0, 1)
+    places = np.flatnonzero(np.arange(len(fold.columns)) % 5)  # cuts through sets of twins
+    weigh = fold.weigher(places, values.weighting)
+    merged, sizes, rows = Twins(fold).merged(places, values.weighting)
+    lesson = Lesson(weigh(fold.counts), fold.labels, np.array([1.0, 2, 3]), 1, 0, Progress())
+    plain = Fitter(learner, values).fit(lesson)
+    small = Fitter(learner, values).fit(replace(lesson, values=merged), sizes=sizes)
+    tied, unseen = Tied(small.weights, small.bias, rows), weigh(fold.unseen)
+    assert len(sizes) < len(places) / 2 and tied.sound(len(places), 3)
+    assert not replace(tied, rows=rows + 1).sound(len(places), 3)
+    assert tied.margins(unseen) == pytest.approx(plain.margins(unseen), abs=1e-3)
+
+
+def test_xgboost_ends_when_watched_documents_gain_nothing(fold):
+    lesson, unseen, _ = fitted(fold, Learner.XGBOOST, trees=1)
+    lesson = replace(lesson, trees=1000, watched=(unseen, fold.unseen_labels))
+    model = Fitter(Learner.XGBOOST, Values.TFIDF).fit(lesson)
+    assert 8 < len(model.roots) / column_count(len(lesson.class_weights)) < 100
 
 
 @pytest.mark.parametrize(

@@ -85,10 +85,11 @@ def test_bytes_keep_the_findings(everything):
     assert again.findings == everything.findings and ensemble_to_bytes(again, Progress()) == data
 
 
-def test_version_1_still_opens_and_predicts_the_same():
-    expected = json.loads((FIXTURES / "ensemble-v1.json").read_text(encoding="utf-8"))
-    predictor = load_ensemble(FIXTURES / "ensemble-v1.ensemble", Progress()).predictor
-    assert len({type(member.model) for member in predictor.stack.members}) == 4
+@pytest.mark.parametrize(("name", "kinds"), [("ensemble-v1", 4), ("ensemble-v1-tied", 1)])
+def test_version_1_still_opens_and_predicts_the_same(name, kinds):
+    expected = json.loads((FIXTURES / f"{name}.json").read_text(encoding="utf-8"))
+    predictor = load_ensemble(FIXTURES / f"{name}.ensemble", Progress()).predictor
+    assert len({type(member.model) for member in predictor.stack.members}) == kinds
     probabilities = predictor.probabilities(pa.array(list(expected)), Progress())
     assert probabilities == pytest.approx(np.array(list(expected.values())), abs=1e-5)
 

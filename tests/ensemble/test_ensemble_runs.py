@@ -131,6 +131,16 @@ def test_pinned_terms_stay_and_banned_ones_never_come(dataset, shrinking):
         assert {rare, common} - {banned} <= keys and banned not in keys
 
 
+def test_lasso_shrinks_with_many_classes_too(tmp_path):
+    dataset = dataset_of(tmp_path, *invent((12,) * 30))
+    settings = BRIEF.changed(shrinking="lasso", learners=["svm"], grams=["bigrams"], weightings=["tfidf"])
+    run = EnsembleRun(dataset, settings, Progress())
+    few, nearly_all = (
+        len(run.run(settings.changed(lasso_strength=strength), Progress()).terms) for strength in (1, 0.25)
+    )
+    assert few < 0.6 * nearly_all
+
+
 def test_one_failing_learner_is_reported_and_the_rest_finish(dataset, monkeypatch):
     monkeypatch.setattr(learners, "_naive_bayes", lambda *_: 1 / 0)
     findings = ensemble_of(result_of(dataset)).findings

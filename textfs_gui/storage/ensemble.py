@@ -15,7 +15,16 @@ from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.ensemble.blend import Blend, column_count
 from textfs_gui.engine.ensemble.findings import Ensemble, Findings
-from textfs_gui.engine.ensemble.models import Boosted, Forest, Linear, Model, Neighbours, all_below, is_array
+from textfs_gui.engine.ensemble.models import (
+    Boosted,
+    Forest,
+    Linear,
+    Model,
+    Neighbours,
+    Tied,
+    all_below,
+    is_array,
+)
 from textfs_gui.engine.ensemble.predictor import Learned, Member, Predictor, Stack
 from textfs_gui.engine.ensemble.settings import Spec
 from textfs_gui.engine.evaluation.weighting import Weigher
@@ -32,6 +41,7 @@ _MANIFEST, _TERMS, _NUMBERS = "ensemble.json", "terms", "numbers.bin"
 # The only types that a file can ask for. Files hold these names, so none may change.
 _MODELS: dict[str, type[Model]] = {
     "linear": Linear,
+    "tied": Tied,
     "boosted": Boosted,
     "forest": Forest,
     "neighbours": Neighbours,

@@ -15,11 +15,13 @@ from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.metrics import score_predictions, scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Metric
+from textfs_gui.engine.ensemble.blend import column_count
 from textfs_gui.engine.ensemble.learners import Fitter, calibrate, margins_of, probabilities_of, weigh_classes
-from textfs_gui.engine.ensemble.models import Model
+from textfs_gui.engine.ensemble.models import Boosted, Linear, Model, Tied
 from textfs_gui.engine.ensemble.predictor import Member
-from textfs_gui.engine.ensemble.settings import EnsembleSettings, Gram, Shrinking, Spec, Values
+from textfs_gui.engine.ensemble.settings import EnsembleSettings, Gram, Learner, Shrinking, Spec, Values
 from textfs_gui.engine.ensemble.trees import Lesson
+from textfs_gui.engine.ensemble.twins import Twins
 from textfs_gui.engine.evaluation.grid import Cell, Fit, Fold, Grid, GridPlan, Limits
 from textfs_gui.engine.evaluation.learners import clipped_log
 from textfs_gui.engine.evaluation.weighting import Weigher
@@ -69,7 +71,9 @@ def _of_gram(documents: Documents, gram: Gram) -> Documents:
 def _lasso(fold: Fold, values: Values, strength: float, progress: Progress) -> Ints:
     """The places of the terms that least squares under an L1 penalty uses for any class, and the pinned.
 
-    Columns have unit length, so a term enters when it is `strength` standard errors from being useless.
+    Columns have unit length, so with two classes a term enters when it is `strength` standard errors from
+    being useless. More classes share one threshold, from their summed variance: a small class's own would be
+    so low that any of its terms passed.
     """
     from sklearn.linear_model import Lasso
 
@@ -79,11 +83,11 @@ def _lasso(fold: Fold, values: Values, strength: float, progress: Progress) -> I
     table = fold.weigher(np.arange(len(kept)), values.weighting)(fold.counts).tocsc()
     table.data /= np.repeat(np.sqrt((table * table).sum(axis=0)), np.diff(table.indptr))
     warnings.filterwarnings("ignore", module=r"sklearn\.")
-    known = np.unique(fold.labels)
+    known, sizes = np.unique(fold.labels, return_counts=True)
+    threshold = strength * np.sqrt((1 - np.square(sizes / sizes.sum()).sum()) / 2)
     for label in known[1:] if len(known) <= 2 else known:
         progress.check()
         sides = (fold.labels == label).astype(float)
-        threshold = strength * sides.std()
         # A term that alone is nowhere near the threshold is not tried: with many classes, nearly all.
         likely = np.flatnonzero(np.abs((sides - sides.mean()) @ table) > threshold / 2)
         if len(likely):
@@ -98,6 +102,7 @@ class Material:
     def __init__(self, documents: Documents, gram: Gram, settings: EnsembleSettings, progress: Progress):
         self._everything, self._gram, self.settings, self.progress = documents, gram, settings, progress
         self.lock = threading.RLock()
+        self._twins: dict[Fold, Twins] = {}
         self._lasso_kept: dict[tuple[Fold, Values], Ints] = {}
         self._lasso_locks = {values: threading.Lock() for values in Values}
         lasso = settings.shrinking is Shrinking.LASSO
@@ -130,6 +135,12 @@ class Material:
             turns.append(Fold(self.documents, part_of == part, self._lowest_df))
         return turns
 
+    def twins(self, fold: Fold) -> Twins:
+        if fold not in self._twins:
+            with self.lock:
+                self._twins[fold] = self._twins.get(fold) or Twins(fold)
+        return self._twins[fold]
+
     def kept_by_lasso(self, fold: Fold, values: Values) -> Ints:
         with self._lasso_locks[values]:
             if (fold, values) not in self._lasso_kept:
@@ -147,17 +158,25 @@ class Maker:
         self._fitters = {fold: Fitter(spec.learner, spec.values) for fold in self.plan.folds}
 
     def fit(
-        self, fold: Fold, places: Ints, trees: float = 1.0, *, rough: bool = False
+        self, fold: Fold, places: Ints, trees: float = 1.0, *, rough: bool = False, watch: bool = False
     ) -> tuple[Model, Weigher, Floats]:
         """The model of some of a fold's terms with a share of the trees, and its margins for the unseen."""
         spec, settings, documents = self._spec, self._settings, self._documents
         weigh = fold.weigher(places, spec.values.weighting)
         weights = weigh_classes(fold.labels, len(documents.classes), settings.class_weights)
         count = math.ceil(trees * settings.trees)
-        lesson = Lesson(weigh(fold.counts), fold.labels, weights, count, documents.seed, self._progress)
+        if spec.learner.is_linear:
+            values, sizes, rows = self._material.twins(fold).merged(places, spec.values.weighting)
+        else:
+            values, sizes, rows = weigh(fold.counts), None, None
+        unseen = weigh(fold.unseen)
+        watched = (unseen, fold.unseen_labels) if watch else None
+        lesson = Lesson(values, fold.labels, weights, count, documents.seed, self._progress, watched)
         fitter = self._fitters.get(fold) or Fitter(spec.learner, spec.values)
-        model = fitter.fit(lesson, rough=rough)
-        return model, weigh, margins_of(model, weigh(fold.unseen), self._progress.check)
+        model = fitter.fit(lesson, rough=rough, sizes=sizes)
+        if rows is not None and isinstance(model, Linear):
+            model = Tied(model.weights, model.bias, rows)
+        return model, weigh, margins_of(model, unseen, self._progress.check)
 
     def _scores(self, limits: list[Limits], trees: float) -> dict[Fit, float]:
         scores = {}
@@ -187,20 +206,31 @@ class Maker:
             return self._material.kept_by_lasso(fold, self._spec.values)
         return fold.kept(fold.span(cell.min_df, cell.max_df))
 
+    def _rehearse(self, cell: Cell | None, teaching: float) -> tuple[float, float]:
+        """From a fit within base training: the sharpness, and the share of the trees that is of use."""
+        inner, boosting = self.plan.folds[0], self._spec.learner is Learner.XGBOOST
+        model, _, margins = self.fit(inner, self._places(inner, cell), teaching, watch=boosting)
+        useful = 1.0
+        if boosting and isinstance(model, Boosted):
+            useful = len(model.roots) / column_count(margins.shape[1]) / self._settings.trees
+        return calibrate(margins, inner.unseen_labels), useful
+
     def make(self) -> BaseModel:
         start, spec, documents = time.perf_counter(), self._spec, self._documents
         grid, cell = self._tune() if self._settings.shrinking is Shrinking.GRID else (None, None)
-        trees, inner = TEACHING_TREES if spec.learner.is_forest else 1.0, self.plan.folds[0]
-        sharpness = calibrate(self.fit(inner, self._places(inner, cell), trees)[2], inner.unseen_labels)
+        teaching = TEACHING_TREES if spec.learner.is_forest else 1.0
+        sharpness, useful = self._rehearse(cell, teaching)
         with self._material.lock:
             *turns, whole = self._material.turns
         unseen = np.empty((len(documents), len(documents.classes)), np.float32)
         for fold in turns:
-            unseen[fold.own] = probabilities_of(self.fit(fold, self._places(fold, cell), trees)[2], sharpness)
-        model, weigh, _ = self.fit(whole, self._places(whole, cell))
+            margins = self.fit(fold, self._places(fold, cell), teaching * useful)[2]
+            unseen[fold.own] = probabilities_of(margins, sharpness)
+        model, weigh, _ = self.fit(whole, self._places(whole, cell), useful)
         if not len(weigh.columns):
             raise TextFSError("Shrinking left no term. Lower the lasso strength, or widen the DF limits.")
-        member = Member(spec, replace(weigh, columns=whole.columns[weigh.columns]), model, sharpness)
+        columns = whole.columns[weigh.columns].astype(np.int32)
+        member = Member(spec, replace(weigh, columns=columns), model, sharpness)
         scorer = scorer_for(self._settings, documents.classes, documents.labels)
         score = score_predictions(scorer, documents.labels, clipped_log(unseen))
         before, seconds = int(np.count_nonzero(documents.df)), time.perf_counter() - start

@@ -6,19 +6,21 @@ from textfs_gui.engine.core.errors import Stopped
 from textfs_gui.engine.core.kernels import thread_count
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.ensemble.base import HALVING, TEACHING_TREES, Maker, Material
-from textfs_gui.engine.ensemble.settings import EnsembleSettings, Shrinking, Spec, Values
+from textfs_gui.engine.ensemble.settings import EnsembleSettings, Gram, Shrinking, Spec, Values
 from textfs_gui.engine.ensemble.training import Trainer
 from textfs_gui.engine.search.base import timed
 
 # A fit's time over the trial's: for a cell of the grid, and on the larger share of a part's turn.
 _CELL, _TURN = 0.6, 2.5
+# The parts' folds and the scoring at the end, with the grid's folds, over the time of those alone.
+_AROUND = 5
 _SECONDS_A_SUBSET, _SECONDS_A_PROBABILITY = 1e-4, 1.5e-9
 
 
 def _trial(material: Material, spec: Spec) -> tuple[float, int]:
-    """The seconds of one fit (or tree) in the grid's first fold, and the number of fits in the grid."""
+    """The seconds of one fit (or tree) on the grid's largest vocabulary, and the number of its fits."""
     plan = Maker(material, spec).plan
-    fold, span = plan.fits([list(plan.sizes)[len(plan.sizes) * 2 // 3]])[0]
+    fold, span = plan.fits([list(plan.sizes)[-1]])[0]
     places, trees = fold.kept(span), 1 / material.settings.trees
     # The first fit compiles and imports.
     Maker(material, spec).fit(fold, places[:20], trees, rough=True)
@@ -32,12 +34,14 @@ class Forecaster:
     def __init__(self, trainer: Trainer) -> None:
         self._trainer = trainer
         self._trials: dict[object, tuple[float, int]] = {}
+        self._folding: dict[Gram, float] = {}
 
     def _model_seconds(self, material: Material, spec: Spec) -> float:
         settings, spec = material.settings, spec._replace(values=Values.COUNTS)
         key = settings.changed(trees=1).shaping(spec)
         if key not in self._trials:
             try:
+                self._folding.setdefault(spec.gram, timed(lambda: material.plan)[0])
                 self._trials[key] = _trial(material, spec)
             except Stopped:
                 raise
@@ -64,6 +68,7 @@ class Forecaster:
                     total += self._model_seconds(material, spec)
         subset = _SECONDS_A_SUBSET + _SECONDS_A_PROBABILITY * len(documents) * len(documents.classes)
         return (
-            total / min(thread_count(), len(settings.specs))
+            _AROUND * sum(self._folding.get(gram, 0) for gram in settings.grams)
+            + total / min(thread_count(), len(settings.specs))
             + settings.generations * settings.population * subset
         )

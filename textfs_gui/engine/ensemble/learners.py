@@ -39,16 +39,17 @@ def weigh_classes(labels: Ints, class_count: int, choice: ClassWeights) -> Float
     return weights
 
 
-def _naive_bayes(lesson: Lesson, smoothing: float) -> Linear:
+def _naive_bayes(lesson: Lesson, smoothing: float, sizes: Floats) -> Linear:
     values, class_count = lesson.values, len(lesson.class_weights)
     cells = values.indices.astype(np.int64) * class_count + np.repeat(lesson.labels, np.diff(values.indptr))
     sums = np.zeros(values.shape[1] * class_count, np.float32)
     np.add.at(sums, cells, values.data.astype(np.float32))
     weights = sums.reshape(-1, class_count)
     weights *= lesson.class_weights.astype(np.float32)
-    totals = np.bincount(lesson.labels, values.sum(axis=1) * lesson.weights, class_count)
+    weights /= np.sqrt(sizes, dtype=np.float32)[:, None]
+    totals = np.bincount(lesson.labels, values @ np.sqrt(sizes) * lesson.weights, class_count)
     weights += smoothing
-    weights /= (totals + smoothing * len(weights)).astype(np.float32)
+    weights /= (totals + smoothing * sizes.sum()).astype(np.float32)
     # A class without documents would otherwise find every term likelier than the real classes find rare ones.
     weights[:, np.bincount(lesson.labels, minlength=class_count) == 0] = weights.min()
     prior = class_shares(lesson.labels, class_count, lesson.weights)
@@ -70,8 +71,11 @@ class Fitter:
         self._learner, self._values = learner, values
         self._pulls: Floats | None = None
 
-    def fit(self, lesson: Lesson, *, rough: bool = False) -> Model:
-        """A `rough` fit is good enough to compare vocabularies."""
+    def fit(self, lesson: Lesson, *, rough: bool = False, sizes: Floats | None = None) -> Model:
+        """A `rough` fit is good enough to compare vocabularies.
+
+        With `sizes`, the columns are merged twins, and a linear learner gives the weights of one of each.
+        """
         learner, class_count = self._learner, len(lesson.class_weights)
         lesson.progress.check()
         if not lesson.values.nnz or (lesson.labels == lesson.labels[0]).all():
@@ -82,11 +86,12 @@ class Fitter:
         if learner is Learner.NEIGHBOURS:
             return _neighbours(lesson)
         strength = STRENGTHS[learner][self._values]
+        sizes = np.ones(lesson.values.shape[1]) if sizes is None else sizes
         if learner is Learner.NAIVE_BAYES:
-            return _naive_bayes(lesson, strength)
-        return self._ascend(lesson, strength, *_ENDINGS[rough])
+            return _naive_bayes(lesson, strength, sizes)
+        return self._ascend(lesson, strength, sizes, *_ENDINGS[rough])
 
-    def _ascend(self, lesson: Lesson, cost: float, tolerance: float, passes: int) -> Linear:
+    def _ascend(self, lesson: Lesson, cost: float, sizes: Floats, tolerance: float, passes: int) -> Linear:
         class_count, logistic = len(lesson.class_weights), self._learner is Learner.LOGISTIC
         if self._pulls is None:
             self._pulls = np.zeros((len(lesson.labels), padded(class_count)), np.float32)
@@ -96,7 +101,8 @@ class Fitter:
         rows, labels, stop = rows_of(lesson.values), lesson.labels.astype(np.int32), lesson.progress.stop_flag
         ascend(rows, labels, costs, logistic, tolerance, self._pulls, weights.ravel(), stop, passes)
         lesson.progress.check()
-        return Linear(weights[:-1, :class_count].copy(), weights[-1, :class_count].copy())
+        roots = np.sqrt(sizes, dtype=np.float32)[:, None]
+        return Linear(weights[:-1, :class_count] / roots, weights[-1, :class_count].copy())
 
 
 def margins_of(model: Model, values: csr_array, check: Callable[[], None]) -> Floats:

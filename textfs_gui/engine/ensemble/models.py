@@ -69,6 +69,25 @@ class Linear:
         return is_array(self.weights, np.float32, terms, classes) and is_array(self.bias, np.float32, classes)
 
 
+@dataclass(frozen=True, eq=False)
+class Tied(Linear):
+    """Terms share weights: `rows` has each term's row of them."""
+
+    rows: Ints
+
+    def margins(self, values: csr_array) -> Floats:
+        parts = values.data, self.rows.take(values.indices), values.indptr
+        return super().margins(csr_array(parts, shape=(values.shape[0], len(self.weights))))
+
+    def sound(self, terms: int, classes: int) -> bool:
+        count = len(self.weights)
+        return (
+            super().sound(count, classes)
+            and is_array(self.rows, np.int32, terms)
+            and all_below(self.rows, count)
+        )
+
+
 @kernel
 def _sum_leaves(
     rows: Rows, terms: int, roots: Ints, nodes: Ints, thresholds: Floats, leaves: Rows, sums: Floats

@@ -66,7 +66,10 @@ class Stack:
     @property
     def columns(self) -> Ints:
         """The union of the members' vocabularies, ascending."""
-        return np.unique(np.concatenate([member.weigh.columns for member in self.members]))
+        used = np.zeros(1 + max(member.weigh.columns.max(initial=0) for member in self.members), bool)
+        for member in self.members:
+            used[member.weigh.columns] = True
+        return np.flatnonzero(used)
 
     def probabilities(self, counts: csr_array, class_count: int, progress: Progress) -> Floats:
         """Documents × classes. A document's row does not depend on which others are there."""
@@ -95,8 +98,10 @@ class Predictor:
     def of(cls, stack: Stack, documents: Documents) -> "Predictor":
         """Cut a stack loose from the matrix that it was trained on."""
         columns = stack.columns
+        place_of = np.empty(len(documents.terms), np.int32)
+        place_of[columns] = np.arange(len(columns))
         members = tuple(
-            replace(each, weigh=replace(each.weigh, columns=np.searchsorted(columns, each.weigh.columns)))
+            replace(each, weigh=replace(each.weigh, columns=place_of[each.weigh.columns]))
             for each in stack.members
         )
         lengths = [member.spec.gram.words for member in members]

@@ -23,6 +23,10 @@ class Learner(Choice):
     NEIGHBOURS = "knn", "Nearest neighbours"
 
     @property
+    def is_linear(self) -> bool:
+        return self in (Learner.LOGISTIC, Learner.NAIVE_BAYES, Learner.SVM)
+
+    @property
     def is_forest(self) -> bool:
         return self in (Learner.FOREST, Learner.EXTRA_TREES)
 

@@ -13,10 +13,16 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.ensemble.models import Boosted, Forest, rows_of
 from textfs_gui.engine.ensemble.splitting import BEST_CUT, RANDOM_CUT, STUMP, grow
 
+# Boosting ends when so many rounds have together lowered the watched log loss by less than this share.
+_PATIENCE, _LEAST_GAIN = 8, 0.005
+
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """What any learner is given. `class_weights` has a weight for every class, also an absent one."""
+    """What any learner is given. `class_weights` has a weight for every class, also an absent one.
+
+    `watched` is the values and labels of other documents: XGBoost ends when it no longer gains on them.
+    """
 
     values: csr_array
     labels: Ints
@@ -24,6 +30,7 @@ class Lesson:
     trees: int
     seed: int
     progress: Progress
+    watched: tuple[csr_array, Ints] | None = None
 
     @property
     def weights(self) -> Floats:
@@ -136,7 +143,10 @@ def grow_xgboost(lesson: Lesson) -> Boosted:
     holders = np.bincount(values.indices, np.repeat(lesson.weights, np.diff(values.indptr)), values.shape[1])
     terms = np.flatnonzero(holders >= min(2 if class_count > 2 else 4, holders.max()))
     data = xgboost.DMatrix(values[:, terms], lesson.labels, weight=lesson.weights, nthread=1)
-    booster, trees = xgboost.Booster(options, [data]), list[_Tree]()
+    watched = []
+    if lesson.watched is not None:
+        watched.append(xgboost.DMatrix(lesson.watched[0][:, terms], lesson.watched[1], nthread=1))
+    booster, trees, losses = xgboost.Booster(options, [data, *watched]), list[_Tree](), list[float]()
     for turn in range(lesson.trees):
         lesson.progress.check()
         booster.update(data, turn)
@@ -144,4 +154,7 @@ def grow_xgboost(lesson: Lesson) -> Boosted:
         model = json.loads(booster[turn : turn + 1].save_raw("json"))["learner"]["gradient_booster"]["model"]
         for tree, label in zip(model["trees"], model["tree_info"], strict=True):
             trees.append(_from_xgboost(tree, terms, label if class_count > 2 else 1))
+        losses += [float(booster.eval(each).rpartition(":")[2]) for each in watched]
+        if len(losses) > _PATIENCE and losses[-1] > (1 - _LEAST_GAIN) * losses[-1 - _PATIENCE]:
+            break
     return _joined(Boosted, trees, class_count)
