@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 Failed = Callable[[str], object]
 Outcome = TypeVar("Outcome")
 
+_ALL_TERMS = "all terms"
+
 
 class Session(QObject):
     """`opened` is the data in use. `shown` is what the forms show: the same, or an attempt that failed."""
@@ -148,7 +150,7 @@ class Session(QObject):
         forms: Mapping[str, Settings | str] | None = None,
     ) -> None:
         """Put other data, or a project's, in place of all that is open. `path` is what the user opened."""
-        self.jobs.cancel("data")
+        self.jobs.cancel("data", _ALL_TERMS)
         self.shown, self.opened = outcome, outcome if outcome.dataset else None
         self.results, self.recount = results or Results(), Recount()
         self.chosen, self.term = next(reversed(self.results.kept), None), None
@@ -158,8 +160,7 @@ class Session(QObject):
         self.started_afresh.emit()
         if outcome.dataset is not None:
             self.dataset_changed.emit()
-            for kept in self.results.kept:
-                self._score_all_terms(kept, outcome.dataset)
+            self._score_all_terms()
         self.results_changed.emit()
         self.shown_changed.emit()
         self.file_opened.emit(path)
@@ -203,7 +204,7 @@ class Session(QObject):
             finish(self.results.matching(offer) or self.results.add(result, offer.dataset.corpus.classes))
 
         def finish(kept: Kept) -> None:
-            self.announce(kept, offer.dataset)
+            self._announce(kept)
             if then is not None:
                 then(kept)
 
@@ -213,9 +214,11 @@ class Session(QObject):
             # Each is a kind of its own: keeping one list must not cancel keeping another.
             self.jobs.start(f"keep {id(work)}", "Adding to Results", work, done, failed)
 
-    def announce(self, kept: Kept, dataset: Dataset) -> None:
+    def _announce(self, kept: Kept) -> None:
         """Show a result that has just joined Results."""
-        self._score_all_terms(kept, dataset)
+        if self.results.all_terms.get(kept.baseline) is None:
+            self.results.all_terms.pop(kept.baseline, None)  # it was stopped, so try again
+        self._score_all_terms()
         self.chosen = kept
         self.results_changed.emit()
         self.result_chosen.emit(kept)
@@ -248,34 +251,36 @@ class Session(QObject):
             kept = self.results.add(result, dataset.corpus.classes)
             if file is not None:
                 self.results.note_held(result, file)
-            self.announce(kept, dataset)
+            self._announce(kept)
 
         self.jobs.start(title, title, partial(work, dataset), done, failed)
 
-    def _score_all_terms(self, kept: Kept, dataset: Dataset) -> None:
+    def _score_all_terms(self) -> None:
+        """For the results that lack it, newest first. One at a time, since each may take every core."""
         from textfs_gui.engine.evaluation.judge import all_terms
         from textfs_gui.engine.methods.rerunning import dataset_for
 
-        scored, scores, recount = kept.result.before_refit, self.results.all_terms, self.recount
-        kind = f"all terms {hash(kept.baseline)}"
-        if scored.held_out is None or scores.get(kept.baseline) or self.jobs.running(kind):
+        dataset, scores, recount = self.dataset, self.results.all_terms, self.recount
+        lacking = [kept for kept in self.results.kept if kept.held_out and kept.baseline not in scores]
+        if dataset is None or not lacking or self.jobs.running(_ALL_TERMS):
             return
-        if scored.origin.fingerprint != dataset.origin.fingerprint:
-            scores[kept.baseline] = None
-            return
+        scored, baseline = lacking[-1].result.before_refit, lacking[-1].baseline
 
-        def work(progress: Progress) -> Evaluation:
+        def work(progress: Progress) -> Evaluation | None:
+            if scored.origin.fingerprint != dataset.origin.fingerprint:
+                return None
             own = recount.of(scored, dataset, progress.quiet())
             own = dataset_for(own, scored, progress.quiet(), scored.origin.split)
             assert own.test is not None
             return all_terms(own.training, own.test, scored.settings, progress.quiet())
 
         def done(evaluation: Evaluation | None) -> None:
-            scores[kept.baseline] = evaluation
+            scores[baseline] = evaluation
+            self._score_all_terms()
             self.results_changed.emit()
 
         title = "Scoring all terms, for comparison"
-        self.jobs.start(kind, title, work, done, lambda _: done(None), background=True)
+        self.jobs.start(_ALL_TERMS, title, work, done, lambda _: done(None), background=True)
 
     def remove(self, kept: Kept) -> None:
         self.results.kept.remove(kept)
