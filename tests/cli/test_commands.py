@@ -190,7 +190,7 @@ def test_a_mistake_is_one_plain_line_and_changes_no_file(folder, capsys, line, m
 def test_ctrl_c_stops_the_work_and_saves_nothing(folder, capsys, monkeypatch):
     flags = []
 
-    def interrupted(method, documents, settings, progress, candidates):
+    def interrupted(method, documents, settings, progress):
         flags.append(progress.stop_flag)
         signal.raise_signal(signal.SIGINT)
 
