@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import signal
 import sys
 import time
@@ -19,6 +20,10 @@ from textfs_gui.ui.window import MainWindow
 _SWITCH_SECONDS = 0.0001
 _COLLECT_MS = 100
 _SLOW_SECONDS = 0.015
+_NO_DISPLAY = (
+    "textfs-gui: there is no display to open a window on. Start it from a desktop, "
+    "or use the textfs command, which needs none (see textfs --help).\n"
+)
 
 
 class Collector(QObject):
@@ -50,12 +55,20 @@ def configure(application: QApplication) -> None:
     Collector(application)
 
 
+def _lacks_display() -> bool:
+    """Qt aborts the process where it finds none. Windows and macOS always have one."""
+    named = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    return sys.platform not in ("win32", "darwin") and not named
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="textfs-gui", description="Choose vocabularies for text classification."
     )
     parser.add_argument("file", nargs="?", type=Path, help="labelled texts to open")
     path = parser.parse_args(arguments).file
+    if _lacks_display():
+        parser.exit(1, _NO_DISPLAY)
     application = QApplication(sys.argv[:1])
     configure(application)
     window = MainWindow()
