@@ -117,5 +117,9 @@ def test_validate(user, tab):
     user.type(tab.validation_form.editors["rounds"], 2)
     user.click("Validate", tab)
     assert tab.validation.isVisible() and tab.validation.text().startswith(
-        "Validated over 2 folds: macro F1 0."
+        "Validated over 2 folds of all documents, held-out ones too: macro F1 0."
     )
+    tick(user, "Trigrams")
+    assert not tab.validation.isVisible()
+    tick(user, "Trigrams")
+    assert tab.validation.isVisible()

@@ -45,7 +45,9 @@ def test_validate_and_refit(user, kept):
     page = user.details("Validate")
     user.type(page.form.editors["rounds"], 3)
     user.click("Validate", page)
-    assert page.score.text().startswith(f"Validated over 3 folds: macro F1 {kept.validation.mean:.3f}")
+    assert page.score.text().startswith(
+        f"Validated over 3 folds of the training documents: macro F1 {kept.validation.mean:.3f}"
+    )
     assert cells(page.table, "Term")[:9] == terms_of(kept) and cells(page.table, "Stability")[0] == "100%"
 
     user.click("Refit on all documents")

@@ -164,8 +164,9 @@ def _validation(validation: Validation) -> Iterator[str]:
     yield _tag(
         "p",
         f"With the whole method repeated in each of {len(validation.scores)} "
-        f"{validation.resampling.label.lower()}, {validation.metric.label} is {_number(validation.mean)} ± "
-        f"{_number(validation.spread)}. The bars count the terms by how often they were chosen.",
+        f"{validation.resampling.label.lower()} of the training documents, {validation.metric.label} is "
+        f"{_number(validation.mean)} ± {_number(validation.spread)}. "
+        "The bars count the terms by how often they were chosen.",
     )
     rounds, chosen = len(validation.scores), Counter(validation.stability["chosen"].to_pylist())
     bars = [

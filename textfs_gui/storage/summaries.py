@@ -3,6 +3,8 @@
 import math
 from typing import TypeAlias
 
+from pydantic.fields import FieldInfo
+
 from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.result import Origin, Result
 from textfs_gui.engine.core.settings import Choice, Settings, trait
@@ -17,6 +19,11 @@ _ITEMS_SHOWN, _LONGEST = 20, 2_000
 def _listed(items: list[str]) -> str:
     more = len(items) - _ITEMS_SHOWN
     return ", ".join(items[:_ITEMS_SHOWN])[:_LONGEST] + (f" and {more:,} more" if more > 0 else "")
+
+
+def is_share(field: FieldInfo) -> bool:
+    """Whether a fraction is shown as a percentage."""
+    return any(trait(field, bound) is not None and trait(field, bound) <= 1 for bound in ("le", "lt"))
 
 
 def _shown(value: object) -> str:
@@ -34,7 +41,10 @@ def _shown(value: object) -> str:
 def settings_facts(settings: Settings) -> Facts:
     """The settings that have an effect, but for those left open and advanced ones at their defaults."""
     return [
-        (field.title or name, _shown(value))
+        (
+            field.title or name,
+            f"{100 * value:g}%" if isinstance(value, float) and is_share(field) else _shown(value),
+        )
         for (name, value), field in zip(settings, type(settings).model_fields.values(), strict=True)
         if settings.applies(name) and value not in (None, ())
         if not (trait(field, "advanced") and value == field.default)

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -115,6 +115,10 @@ class Jobs(QObject):
 
     def running(self, kind: str) -> bool:
         return kind in self._current
+
+    def titles(self, kinds: Container[str]) -> list[str]:
+        """Of those that are running."""
+        return [job.title for kind, (job, _) in self._current.items() if kind in kinds]
 
     @property
     def idle(self) -> bool:

@@ -22,7 +22,7 @@ from textfs_gui.ui import preferences
 from textfs_gui.ui.dialogs import ask_file_to_save, confirm
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.startup import import_everything
-from textfs_gui.ui.state import Attempt, Kept, Request, Results, attempt
+from textfs_gui.ui.state import Attempt, Kept, Offer, Request, Results, Unkept, attempt
 from textfs_gui.ui.widgets.parts import Commands, Notice
 from textfs_gui.ui.wording import counted, shortened
 
@@ -119,6 +119,7 @@ class Projects(QObject):
         plain = Request(request.path)
         others = {
             counted(len(lost) - _NAMES_SHOWN, "more result"): len(lost) > _NAMES_SHOWN,
+            "What Validate found": any(kept.validation and kept.saved_as for kept in session.results.kept),
             "Pins and bans": pins.pinned or pins.banned,
             "Changes to the classes": request.read.rename or request.read.drop,
             "The recipe": not recipe_stays and request.recipe != plain.recipe,
@@ -126,13 +127,32 @@ class Projects(QObject):
         names = [shortened(kept.name, 60) for kept in lost[:_NAMES_SHOWN]]
         return names + [line for line, holds in others.items() if holds]
 
+    def unkept(self) -> list[Unkept]:
+        """What would be lost although it is not yet in Results."""
+        session = self._session
+        running = [Unkept(shortened(title, 60)) for title in session.jobs.titles(session.results.awaited)]
+        return [*filter(None, (ask() for ask in session.unkept)), *running]
+
     def ask_before(self, caption: str, leave: Callable[[], object], *, recipe_stays: bool = False) -> None:
         """`caption` names leaving without saving."""
-        if lost := self.unsaved(recipe_stays=recipe_stays):
-            answers: Commands = {caption: leave, "Save project": partial(self.save, leave)}
-            confirm(self._window, "\n".join(["This work is not saved:\n", *lost]), answers)
+        unkept = self.unkept()
+        lost = self.unsaved(recipe_stays=recipe_stays) + [each.name for each in unkept if each.offer]
+        offers = [each.offer for each in unkept if each.offer]
+        unfinished = [each.name for each in unkept if not each.offer]
+        parts = {"This work is not saved:": lost, "This cannot be saved as it is:": unfinished}
+        if text := "\n\n".join("\n".join([f"{head}\n", *lines]) for head, lines in parts.items() if lines):
+            saving: Commands = {"Save project": partial(self._keep_and_save, offers, leave)} if lost else {}
+            confirm(self._window, text, {caption: leave, **saving})
         else:
             leave()
+
+    def _keep_and_save(self, offers: list[Offer], then: Callable[[], object]) -> None:
+        if offers:
+            self._session.keep(
+                offers[0], self._session.complained.emit, lambda _: self._keep_and_save(offers[1:], then)
+            )
+        else:
+            self.save(then)
 
     def _project(self) -> Project:
         from textfs_gui.storage.project import Project

@@ -21,7 +21,18 @@ from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.ui.jobs import Jobs
 from textfs_gui.ui.pinning import Pinning
 from textfs_gui.ui.startup import import_everything
-from textfs_gui.ui.state import Attempt, Forms, Kept, Offer, Recount, Request, Results, attempt, what_changed
+from textfs_gui.ui.state import (
+    Attempt,
+    Forms,
+    Kept,
+    Offer,
+    Recount,
+    Request,
+    Results,
+    Unkept,
+    attempt,
+    what_changed,
+)
 from textfs_gui.ui.wording import counted
 
 if TYPE_CHECKING:
@@ -69,6 +80,8 @@ class Session(QObject):
         self.pinning.said.connect(self.said)
         # Given what would replace the open work, this asks the user first if any is unsaved.
         self.before_leaving: Callable[[Callable[[], object]], object] = lambda leave: leave()
+        # Each tells what its tab would lose.
+        self.unkept: list[Callable[[], Unkept | None]] = []
 
     @property
     def dataset(self) -> Dataset | None:
@@ -150,7 +163,8 @@ class Session(QObject):
         forms: Mapping[str, Settings | str] | None = None,
     ) -> None:
         """Put other data, or a project's, in place of all that is open. `path` is what the user opened."""
-        self.jobs.cancel("data", _ALL_TERMS)
+        # What is still being worked out is of the old data, and must not join the new one's results.
+        self.jobs.cancel("data", _ALL_TERMS, *self.results.awaited)
         self.shown, self.opened = outcome, outcome if outcome.dataset else None
         self.results, self.recount = results or Results(), Recount()
         self.chosen, self.term = next(reversed(self.results.kept), None), None
@@ -212,7 +226,7 @@ class Session(QObject):
             finish(kept)
         else:
             # Each is a kind of its own: keeping one list must not cancel keeping another.
-            self.jobs.start(f"keep {id(work)}", "Adding to Results", work, done, failed)
+            self.jobs.start(self.results.expect(f"keep {id(work)}"), "Adding to Results", work, done, failed)
 
     def _announce(self, kept: Kept) -> None:
         """Show a result that has just joined Results."""
@@ -253,7 +267,7 @@ class Session(QObject):
                 self.results.note_held(result, file)
             self._announce(kept)
 
-        self.jobs.start(title, title, partial(work, dataset), done, failed)
+        self.jobs.start(self.results.expect(title), title, partial(work, dataset), done, failed)
 
     def _score_all_terms(self) -> None:
         """For the results that lack it, newest first. One at a time, since each may take every core."""
@@ -283,6 +297,7 @@ class Session(QObject):
         self.jobs.start(_ALL_TERMS, title, work, done, lambda _: done(None), background=True)
 
     def remove(self, kept: Kept) -> None:
+        self.jobs.cancel(kept.validation_job)
         self.results.kept.remove(kept)
         if kept is self.chosen:
             self.chosen = next(reversed(self.results.kept), None)

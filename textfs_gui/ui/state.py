@@ -108,6 +108,10 @@ class Kept:
         return self.result.before_refit.held_out
 
     @property
+    def validation_job(self) -> str:
+        return f"validate {id(self)}"
+
+    @property
     def baseline(self) -> tuple[object, ...]:
         """Results for which this is equal share their “all terms” score."""
         scored = self.result.before_refit
@@ -125,12 +129,26 @@ class Offer:
     parents: tuple[Result, ...] = ()
 
 
+@dataclass(frozen=True)
+class Unkept:
+    """Slow work that only a tab has. A project can hold it only if it has an offer to keep."""
+
+    name: str
+    offer: Offer | None = None
+
+
 @dataclass(eq=False)
 class Results:
     kept: list[Kept] = field(default_factory=list)
     all_terms: dict[tuple[object, ...], Evaluation | None] = field(default_factory=dict)
     # The JSON vocabularies that copied code and commands may name.
     json_files: dict[Result, Path] = field(default_factory=dict)
+    # The kinds of job that have been started to add to these.
+    awaited: set[str] = field(default_factory=set)
+
+    def expect(self, kind: str) -> str:
+        self.awaited.add(kind)
+        return kind
 
     def matching(self, offer: Offer) -> Kept | None:
         """The result that keeping this offer would only repeat."""
@@ -155,19 +173,20 @@ class Results:
         self.kept.append(Kept(name, result, classes))
         return self.kept[-1]
 
-    def note_saved(self, result: Result, path: Path) -> None:
+    def note_saved(self, result: Result, path: Path, *, with_models: bool = False) -> None:
         """Whichever result the file held before, it holds no longer."""
         self.json_files = {each: file for each, file in self.json_files.items() if file != path}
         for kept in self.kept:
             if kept.saved_as == path:
                 kept.saved_as = None
-        self.note_held(result, path)
+        self.note_held(result, path, with_models=with_models)
 
-    def note_held(self, result: Result, path: Path) -> None:
+    def note_held(self, result: Result, path: Path, *, with_models: bool = False) -> None:
+        """A file of an ensemble's terms does not save the ensemble."""
         if path.suffix.lower() == ".json":
             self.json_files[result] = path
         for kept in self.kept:
-            if kept.result is result:
+            if kept.result is result and (with_models or result.ensemble is None):
                 kept.saved_as = path
 
     @property

@@ -281,7 +281,7 @@ class MainWindow(QMainWindow):
             self.complain("TextFS opens one file or folder at a time. Drop only one.")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._discarding and self.projects.unsaved():
+        if not self._discarding and (self.projects.unsaved() or self.projects.unkept()):
             event.ignore()
             self.projects.ask_before("Close without saving", self._discard)
             return

@@ -3,8 +3,6 @@
 import html
 import math
 
-from textfs_gui.engine.core.settings import Choice, Settings
-
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
@@ -45,16 +43,6 @@ def shortened(text: str, length: int) -> str:
 def in_sentence(label: str) -> str:
     """“Macro F1” becomes “macro F1”, but “F1 of one class” stays."""
     return label[0].lower() + label[1:] if label[1:2].islower() else label
-
-
-def described(settings: Settings) -> str:
-    """A line for each setting that has a value and an effect."""
-    fields = type(settings).model_fields
-    return "\n".join(
-        f"{fields[name].title}: {shortened(value.label if isinstance(value, Choice) else str(value), 40)}"
-        for name, value in settings
-        if value not in (None, ()) and settings.applies(name)
-    )
 
 
 def tooltip(text: str) -> str:

@@ -17,7 +17,7 @@ from textfs_gui.engine.methods.rerunning import recipe_of
 from textfs_gui.engine.methods.results import scoring_of
 from textfs_gui.engine.methods.settings import VoteSettings
 from textfs_gui.engine.methods.table import COMBINATIONS, VOTE
-from textfs_gui.ui.results.panel import caveat
+from textfs_gui.ui.results.panel import SCORE, caveat, score_remark
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
 from textfs_gui.ui.tables.model import Column, score_text
@@ -36,7 +36,7 @@ _COLUMNS = (
     Column("terms", "Terms"),
     Column("shared", "Shared with A", "How many of its terms result A holds too."),
     Column("metric", "Metric"),
-    Column("score", "Held-out", text=score_text),
+    SCORE,
     Column("low", "95% from", text=score_text),
     Column("high", "to", text=score_text),
 )
@@ -182,6 +182,7 @@ class Compare(LazyPage):
             "shared": shared,
             "metric": [kept.result.settings.metric.label for kept in results],
             "caveat": [caveat(self.session, kept) for kept in results],
+            "remark": [score_remark(kept, results[0]) for kept in results],
             **{
                 name: pa.array([each and getattr(each, name) for each in scores], pa.float64())
                 for name in ("score", "low", "high")

@@ -22,6 +22,7 @@ _NOTE = (
     "Each training document is guessed by a model that did not see it. Click a cell for its documents, "
     "surest guess first."
 )
+_NOT_THE_ENSEMBLE = " The model is a logistic regression on the ensemble's terms, not the ensemble."
 
 
 def _mistakes(counts: Ints) -> Ints:
@@ -41,13 +42,13 @@ class ConfusionPage(ResultPage):
         self.table.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.row_chosen.connect(lambda place: self._open(*self._cells[place].tolist()))
         self.passages = Passages(session.jobs, "Documents of the cell", 90)
-        self.problem = Notice()
+        self.note, self.problem = label(role="muted", wrap=True), Notice()
         right, both = column(), row()
         right.addWidget(self.table, 4)
         right.addWidget(panel(column(self.passages, margin=4), "card"), 5)
         both.addWidget(self.chart, 1)
         both.addLayout(right, 1)
-        self.setLayout(column(label(_NOTE, "muted", wrap=True), self.problem, both, grow=both))
+        self.setLayout(column(self.note, self.problem, both, grow=both))
 
     def show_result(self, kept: Kept, dataset: Dataset) -> None:
         recount = self.session.recount
@@ -61,6 +62,7 @@ class ConfusionPage(ResultPage):
             self.problem.say(message, ("Try again", self.follow))
 
         self._found = None
+        self.note.setText(_NOTE + _NOT_THE_ENSEMBLE * (kept.result.ensemble is not None))
         self.chart.hint.setText("Cross-validating…")
         self.chart.show_counts(np.zeros((0, 0), np.int64), ())
         self.table.clear()

@@ -7,6 +7,7 @@ import pyarrow as pa
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QPushButton, QSizePolicy, QWidget
 
+from textfs_gui.storage.summaries import method_facts, origin_facts
 from textfs_gui.ui.dialogs import confirm
 from textfs_gui.ui.projects import Projects
 from textfs_gui.ui.results.choices import EXPORTS
@@ -19,13 +20,31 @@ from textfs_gui.ui.tables.model import Column, score_text
 from textfs_gui.ui.tables.view import Table
 from textfs_gui.ui.tabs.table import COMPARE, DETAILS
 from textfs_gui.ui.widgets.parts import Commands, Notice, button, column, label, panel, row
-from textfs_gui.ui.wording import described, shortened, tooltip
+from textfs_gui.ui.wording import shortened, tooltip
+
+SCORE = Column("score", "Held-out", text=score_text, remark=lambda record: str(record["remark"]))
 
 
 def caveat(session: Session, kept: Kept) -> str:
     if reason := session.result_staleness(kept.result):
         return f"Out of date: {reason}."
     return "" if kept.result.independent else "Not independent: its score may be too high."
+
+
+def _measure(kept: Kept) -> str:
+    settings = kept.result.settings
+    named = settings.metric.needs_class and settings.target_class
+    return f"{settings.metric.label} ({named})" if named else settings.metric.label
+
+
+def score_remark(kept: Kept, first: Kept) -> str:
+    """Why a score is not what its column suggests. `first` is the result at the top of the list."""
+    if kept.held_out is None:
+        return ""
+    notes = ["The method's score, from before the refit."] * (kept.result.held_out is None)
+    if _measure(kept) != _measure(first):
+        notes.append(f"{_measure(kept)}, unlike the first result's score.")
+    return " ".join(notes)
 
 
 def result_commands(parent: QWidget, session: Session, projects: Projects) -> Commands:
@@ -122,10 +141,11 @@ class ResultsPanel(QWidget):
             "name": [each.name for each in kept],
             "score": pa.array([each.held_out and each.held_out.score for each in kept], pa.float64()),
             "caveat": caveats,
+            "remark": [score_remark(each, kept[0]) for each in kept],
         }
         columns = [
             Column("name", "Name", stretch=True, remark=lambda record: str(record["caveat"])),
-            Column("score", "Held-out", text=score_text),
+            SCORE,
         ]
         self.list.show_table(pa.table(table), columns, np.array([not text for text in caveats]))
 
@@ -140,12 +160,16 @@ class ResultsPanel(QWidget):
         if kept.held_out is not None:
             pending = kept.baseline not in baselines
             self.card.show_scores(
-                kept.held_out, baselines.get(kept.baseline), pending, result.held_out is None
+                kept.held_out,
+                baselines.get(kept.baseline),
+                pending,
+                refitted=result.held_out is None,
+                stacked=result.ensemble is not None,
             )
         file = kept.saved_as or (self._projects.path if self._projects.holds(kept) else None)
         self.origin.setText(f"Saved in {shortened(file.name, 20)}" if file else "Not saved")
-        settings = result.before_refit.settings, result.origin.recipe, result.origin.split
+        facts = *method_facts(result), *origin_facts(result.origin)
         self.origin.setToolTip(
-            tooltip("\n".join([f"From {result.origin.data_name}", *map(described, settings)]))
+            tooltip("\n".join(f"{name}: {shortened(str(value), 40)}" for name, value in facts))
         )
         self.warning.say(caveat(self._session, kept))

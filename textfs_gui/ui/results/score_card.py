@@ -9,9 +9,10 @@ from textfs_gui.ui.wording import counted, in_sentence, tooltip
 
 _COMPARED = {
     "This list": "The score of a logistic regression that sees only these terms.",
-    "All terms": "The same model with the whole vocabulary.",
+    "All terms": "The score of a logistic regression that sees the whole vocabulary.",
     "Largest class": "The score of always guessing the commonest class.",
 }
+_STACKED = "The score of the ensemble's own models, not of its list of terms."
 
 
 class ScoreCard(QWidget):
@@ -20,6 +21,7 @@ class ScoreCard(QWidget):
         self.score = label(role="title")
         self.caption = label(role="muted", wrap=True)
         self._names = {name: label(name, "muted", tip=tip) for name, tip in _COMPARED.items()}
+        self.subject = self._names["This list"]
         self.values = {name: label() for name in _COMPARED}
         self._bars = {name: QProgressBar(textVisible=False, maximum=1000) for name in _COMPARED}
         grid = QGridLayout()
@@ -32,7 +34,7 @@ class ScoreCard(QWidget):
         self.setLayout(column(row(self.score, self.caption, grow=self.caption), grid, gap=4))
 
     def show_scores(
-        self, own: Evaluation, all_terms: Evaluation | None, pending: bool, refitted: bool
+        self, own: Evaluation, all_terms: Evaluation | None, pending: bool, *, refitted: bool, stacked: bool
     ) -> None:
         whose = "The method's" if refitted else "Held-out"
         self.score.setText(f"{own.score:.3f}")
@@ -42,7 +44,8 @@ class ScoreCard(QWidget):
                 f"Measured on {counted(own.documents, 'held-out document')}{', before the refit' * refitted}."
             )
         )
-        self._names["This list"].setText("Before refit" if refitted else "This list")
+        self.subject.setText("Before refit" if refitted else "Ensemble" if stacked else "This list")
+        self.subject.setToolTip(tooltip(_STACKED if stacked else _COMPARED["This list"]))
         scores = own.score, all_terms.score if all_terms else None, own.largest_class_score
         full = max(1.0, *(score or 0 for score in scores))
         for name, score in zip(_COMPARED, scores, strict=True):

@@ -46,10 +46,6 @@ def _stability(terms: pa.Table, validation: Validation) -> pa.Table:
     return table
 
 
-def _job(kept: Kept) -> str:
-    return f"validate {id(kept)}"
-
-
 class ValidationPage(ResultPage):
     """A validation goes on while another result is on show, and stays with its own."""
 
@@ -82,8 +78,8 @@ class ValidationPage(ResultPage):
         session = self.session
         kept, dataset, recount = session.chosen, session.dataset, session.recount
         assert kept is not None and dataset is not None
-        if session.jobs.running(_job(kept)):
-            session.jobs.stop(_job(kept))
+        if session.jobs.running(kept.validation_job):
+            session.jobs.stop(kept.validation_job)
             return
         if not self.form.commit():
             return
@@ -104,7 +100,13 @@ class ValidationPage(ResultPage):
 
         self.problem.clear()
         session.jobs.start(
-            _job(kept), "Validating", work, found, failed, stopped=lambda: self._show(kept), partial=found
+            session.results.expect(kept.validation_job),
+            "Validating",
+            work,
+            found,
+            failed,
+            stopped=lambda: self._show(kept),
+            partial=found,
         )
         self._show(kept)
 
@@ -112,10 +114,10 @@ class ValidationPage(ResultPage):
         if kept is not self.session.chosen:
             return
         result, validation, jobs = kept.result, kept.validation, self.session.jobs
-        self.run_button.setText("Stop" if jobs.running(_job(kept)) else "Validate")
+        self.run_button.setText("Stop" if jobs.running(kept.validation_job) else "Validate")
         jobs.cancel("stability")
         if validation is None:
-            self.score.setText("Validating…" if jobs.running(_job(kept)) else "Not validated yet")
+            self.score.setText("Validating…" if jobs.running(kept.validation_job) else "Not validated yet")
             self.summary.clear()
             self.rounds.show_series([])
             self.table.clear()
@@ -133,7 +135,7 @@ class ValidationPage(ResultPage):
             self.table.recipe = recipe_of(result)
             self.table.show_table(table, _COLUMNS, np.arange(len(table)) < size)
 
-        self.score.setText(validated(validation))
+        self.score.setText(validated(validation, "the training documents"))
         rounds = range(1, len(validation.scores) + 1)
         mean = Series("Mean", "muted", rounds, [validation.mean] * len(rounds), dashed=True)
         scores = Series("Score", "accent", rounds, validation.scores)

@@ -22,7 +22,7 @@ from textfs_gui.engine.methods.searching import SearchView
 from textfs_gui.ui.charts.curves import CurveChart
 from textfs_gui.ui.charts.heat_map import HeatMap
 from textfs_gui.ui.session import Session
-from textfs_gui.ui.state import Kept, Offer
+from textfs_gui.ui.state import Kept, Offer, Unkept
 from textfs_gui.ui.tables.view import Table, table_commands
 from textfs_gui.ui.tabs.ensemble_bar import EnsembleBar
 from textfs_gui.ui.tabs.ensemble_form import EnsembleForm
@@ -67,6 +67,7 @@ class EnsembleTab(Tab):
         self.kept: Kept | None = None
         self._workshop: _Workshop | None = None
         self._picked: Spec | None = None
+        self._validated: EnsembleSettings | None = None
         self._busy = self._highlighting = False
         self.settings = EnsembleForm()
         self.settings.changed.connect(self._settings_changed)
@@ -81,7 +82,7 @@ class EnsembleTab(Tab):
         self.validate_button = button(
             "Validate",
             self._validate,
-            "Repeat the whole procedure on several splits, and average the scores.",
+            "Repeat the whole procedure on several splits of all the documents, and average the scores.",
         )
         self.status = label(_UNTRAINED, "muted", wrap=True)
         self.validation = label(wrap=True)
@@ -104,7 +105,14 @@ class EnsembleTab(Tab):
         self.validation_form.keep_in(session.forms, "ensemble validation")
         session.started_afresh.connect(self._start_afresh)
         session.results_changed.connect(self._follow_results)
+        session.unkept.append(self._unkept)
         self._follow_results()
+
+    def _unkept(self) -> Unkept | None:
+        """A finished ensemble is in Results already."""
+        if self.kept is None and self.view.models:
+            return Unkept(f"An unfinished ensemble of {counted(len(self.view.models), 'base model')}")
+        return None
 
     def commands(self) -> Commands:
         return {"run": self._run, **table_commands(self), **self.bar.commands()}
@@ -120,8 +128,7 @@ class EnsembleTab(Tab):
             self.settings.restore(settings, self.session.classes)
 
     def leave_dataset(self) -> None:
-        self._workshop = None
-        self.validation.hide()
+        self._workshop = self._validated = None
         if not self._busy:
             self.session.jobs.cancel(_JOB)
         self._show_state()
@@ -180,6 +187,8 @@ class EnsembleTab(Tab):
         self.run_button.setText("Stop" if self._busy else "Run")
         self.run_button.setEnabled(valid or self._busy)
         self.validate_button.setEnabled(valid and not self._busy)
+        # Beside other settings, the score would pass for theirs.
+        self.validation.setVisible(self._validated == self.settings.form.settings)
         reason = self.session.result_staleness(self.kept.result) if self.kept else ""
         failures = [model for model in self.view.models if model.problem]
         lines = [f"Out of date: {reason} since this ensemble was made. It can still be saved."] * bool(reason)
@@ -231,7 +240,6 @@ class EnsembleTab(Tab):
         workshop, settings = self._workshop, self.settings.form.settings
         assert workshop is not None
         self._picked = None
-        self.validation.hide()
 
         def show(view: View) -> None:
             self._show_view(view, settings.metric.label)
@@ -257,10 +265,11 @@ class EnsembleTab(Tab):
         settings, how, workshop = self.settings.form.settings, self.validation_form.settings, self._workshop
 
         def show(validation: Validation) -> None:
-            self.validation.setText(validated(validation))
-            self.validation.setVisible(workshop is self._workshop)
+            self.validation.setText(validated(validation, "all documents, held-out ones too"))
+            self._validated = settings if workshop is self._workshop else None
+            self._show_state()
 
-        self.validation.hide()
+        self._validated = None
         self._start(
             "Validating", lambda run, progress: run.validate(settings, how, progress), show, bool, show
         )

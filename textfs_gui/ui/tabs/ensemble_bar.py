@@ -96,7 +96,7 @@ class EnsembleBar(QWidget):
 
         def chosen(path: Path) -> None:
             def done(_: None) -> None:
-                session.results.note_saved(kept.result, path)
+                session.results.note_saved(kept.result, path, with_models=True)
                 session.results_changed.emit()
                 session.said.emit(f"Saved the ensemble as {path}")
 

@@ -79,12 +79,12 @@ def savings(findings: Findings) -> str:
     )
 
 
-def validated(validation: Validation) -> str:
+def validated(validation: Validation, documents: str) -> str:
     noun = "fold" if validation.resampling is Resampling.FOLDS else "bootstrap sample"
     done = len(validation.scores)
     rounds = ("" if done == validation.rounds else f"{done} of ") + counted(validation.rounds, noun)
     return (
-        f"Validated over {rounds}: {in_sentence(validation.metric.label)} "
+        f"Validated over {rounds} of {documents}: {in_sentence(validation.metric.label)} "
         f"{validation.mean:.3f} ± {validation.spread:.3f}"
     )
 

@@ -11,7 +11,7 @@ from textfs_gui.engine.methods.table import SEARCHES
 from textfs_gui.engine.search.settings import Candidates, ForwardSettings
 from textfs_gui.ui.charts.curves import CurveChart
 from textfs_gui.ui.session import Session
-from textfs_gui.ui.state import Offer
+from textfs_gui.ui.state import Offer, Unkept
 from textfs_gui.ui.tables.model import Column
 from textfs_gui.ui.tables.terms import TermTable, ranked, term_columns
 from textfs_gui.ui.tables.view import table_commands
@@ -27,6 +27,7 @@ from textfs_gui.ui.wording import about, counted, tooltip
 
 _FORECAST_AFTER_MS = 200
 _HINT = "Press Run. The score is drawn here as the search goes, and its terms appear below."
+_UNSEARCHED = "No search has run yet."
 _SCORE = Column(
     "score",
     "Score",
@@ -39,13 +40,15 @@ _RIVAL = Column(
 
 
 class SearchTab(Tab):
-    """`plan` is the search on show. It outlives a change of data, marked as out of date."""
+    """`plan` is the search on show. It outlives a change to the open data, marked as out of date."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.plan: Plan | None = None
         self.review: Review | None = None
         self._searching = False
+        # The lists that have been on offer since the search last ran.
+        self._offered: list[Offer] = []
         self._earlier: dict[SettingsForm[Any], OptionEditor] = {}
         self.methods = MethodForm("Search", SEARCHES, next(iter(SEARCHES)), extend=self._add_earlier)
         self.methods.changed.connect(self._settings_changed)
@@ -64,7 +67,7 @@ class SearchTab(Tab):
         self.rounds = CurveChart("Score by round")
         self.rounds.hide()
         self.table = TermTable(session, "Terms found")
-        self.pace = label("No search has run yet.", "muted", wrap=True)
+        self.pace = label(_UNSEARCHED, "muted", wrap=True)
         self.offer_bar = OfferBar(session)
         self.offer_bar.summary.setToolTip(tooltip(VERDICT_TIP))
         self.arrange(
@@ -77,11 +80,37 @@ class SearchTab(Tab):
         )
         session.results_changed.connect(self._offer_results)
         session.pinning.changed.connect(self._show_caveat)
+        session.started_afresh.connect(self._start_afresh)
+        session.unkept.append(self._unkept)
         self.methods.keep_in(session, "search")
         session.forms.add("search candidates", self._earlier_name, self._restore_earlier)
 
     def commands(self) -> Commands:
         return {"run": self._run, **table_commands(self), **self.offer_bar.commands()}
+
+    def _unkept(self) -> Unkept | None:
+        kept = any(map(self.session.results.matching, self._offered))
+        if self.plan is None or kept or not (self._searching or len(self.table.model.table)):
+            return None
+        name, offer = SEARCHES[self.plan.method].label, self.offer_bar.offer
+        if offer is None:
+            return Unkept(f"{name}, which is still running")
+        if self.offer_bar.barred:
+            return Unkept(f"{name}, whose list goes against a pin or ban")
+        return Unkept(f"{name} {len(offer.selection.columns):,}, which has not been kept", offer)
+
+    def _start_afresh(self) -> None:
+        self.session.jobs.cancel("search")
+        self.plan = self.review = None
+        self._searching, self._offered = False, []
+        self.rounds.hide()
+        self.sizes.show()
+        self.sizes.title.setText("Score by size")
+        self.sizes.show_series([])
+        self.table.clear()
+        self.pace.setText(_UNSEARCHED)
+        self.offer_bar.problem.clear()
+        self.offer_bar.show_offer(None, "")
 
     def _add_earlier(self, form: SettingsForm[Any]) -> None:
         editor = self._earlier[form] = OptionEditor()
@@ -224,7 +253,7 @@ class SearchTab(Tab):
             self._ended(self.plan)
 
     def _show_view(self, plan: Plan, view: SearchView) -> None:
-        self.plan, self.review = plan, None
+        self.plan, self.review, self._offered = plan, None, []
         self.table.recipe = plan.dataset.training.recipe
         by_size, metric = view.axis == "size", plan.settings.metric.label
         self.rounds.setVisible(not by_size)
@@ -293,6 +322,7 @@ class SearchTab(Tab):
 
         def done(outcome: tuple[Offer, pa.Table]) -> None:
             offer, table = outcome
+            self._offered.append(offer)
             columns = term_columns(plan.dataset.corpus.classes, _SCORE)
             self.table.show_table(table, [*columns[:-1], _RIVAL])
             self.table.view.scrollToTop()

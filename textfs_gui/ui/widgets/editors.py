@@ -10,6 +10,7 @@ from PySide6.QtGui import QFocusEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QSizePolicy, QWidget
 
 from textfs_gui.engine.core.settings import Choice, trait
+from textfs_gui.storage.summaries import is_share
 from textfs_gui.ui.widgets.parts import Remedy, button, label, row
 from textfs_gui.ui.wording import shortened
 
@@ -275,7 +276,7 @@ def _number_editor(field: FieldInfo, whole: bool, unset: str | None) -> NumberEd
             return float(trait(field, exclusive) + inward)
         return default if trait(field, inclusive) is None else float(trait(field, inclusive))
 
-    share = not whole and bound("le", "lt", 0, _NO_BOUND) <= 1
+    share = not whole and is_share(field)
     decimals = 0 if whole else 3 if bound("ge", "gt", 0, -1) >= 0 else 8
     step = 10.0**-decimals / (100 if share else 1)
     low, high = bound("ge", "gt", step, -_NO_BOUND), bound("le", "lt", -step, _NO_BOUND)

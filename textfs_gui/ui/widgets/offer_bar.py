@@ -17,7 +17,7 @@ class OfferBar(QWidget):
         super().__init__()
         self._session = session
         self.offer: Offer | None = None
-        self._barred = False
+        self.barred = False
         self.problem = Notice()
         self.size_label = label(role="figure")
         self.summary = label(role="muted", wrap=True)
@@ -49,15 +49,15 @@ class OfferBar(QWidget):
 
     def bar(self, barred: bool) -> None:
         """While barred, a list can be neither kept nor saved."""
-        self._barred = barred
+        self.barred = barred
         self._enable()
 
     def _enable(self) -> None:
         for each in (self.keep_button, self.save_button):
-            each.setEnabled(self.offer is not None and not self._barred)
+            each.setEnabled(self.offer is not None and not self.barred)
 
     def commands(self) -> Commands:
-        return {"keep": self.keep, "save": self.save} if self.offer and not self._barred else {}
+        return {"keep": self.keep, "save": self.save} if self.offer and not self.barred else {}
 
     def keep(self) -> None:
         if self.offer is not None:
