@@ -18,9 +18,11 @@ _SECONDS_A_SUBSET, _SECONDS_A_PROBABILITY = 1e-4, 1.5e-9
 
 
 def _trial(material: Material, spec: Spec) -> tuple[float, int]:
-    """The seconds of one fit (or tree) on the grid's largest vocabulary, and the number of its fits."""
+    """The seconds of one fit (or tree) in the grid's first fold, and the number of fits in the grid."""
     plan = Maker(material, spec).plan
-    fold, span = plan.fits([list(plan.sizes)[-1]])[0]
+    # A lone tree also pays for sorting the terms, which a smaller vocabulary makes up for.
+    limits = list(plan.sizes)[len(plan.sizes) * 2 // 3 if spec.learner.has_trees else -1]
+    fold, span = plan.fits([limits])[0]
     places, trees = fold.kept(span), 1 / material.settings.trees
     # The first fit compiles and imports.
     Maker(material, spec).fit(fold, places[:20], trees, rough=True)

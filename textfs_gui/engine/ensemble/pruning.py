@@ -29,10 +29,10 @@ from textfs_gui.engine.search.swarm import Swarm
 
 # What a subset's fitness loses: for each unit of log loss, which is steadier than any count of mistakes;
 _LOSS_PRICE = 0.5
-# for each quick model, and for each that is slow to predict;
-_QUICK_PRICE, _SLOW_PRICE = 0.0005, 0.003
-# for as many terms as the largest base model has;
-_TERMS_PRICE = 0.004
+# for each model that is slow to predict;
+_SLOW_PRICE = 0.003
+# for as many quick models, and as many terms, as the full stack has, since savings count as shares of it;
+_QUICK_PRICE, _TERMS_PRICE = 0.009, 0.03
 # and for leaving out all the columns of one model but keeping it, so that columns go only for a real gain.
 _GAP_PRICE = 0.01
 _COLUMN_MOVES = 0.2
@@ -194,7 +194,7 @@ def pruning_search(
     most = settings.most_models or max(len(ranked) // 4, 2)
     terms = np.array([len(member.weigh.columns) for member in members])
     quick = [isinstance(member.model, Linear) for member in members]
-    prices = np.where(quick, _QUICK_PRICE, _SLOW_PRICE) + _TERMS_PRICE * terms / terms.max()
+    prices = np.where(quick, _QUICK_PRICE / len(members), _SLOW_PRICE) + _TERMS_PRICE * terms / terms.sum()
     space = ModelSpace(ranked, objective.columns, most, prices, lambda subset: objective.judge(subset)[1])
     shared = {"generations": settings.generations, "population": settings.population, "search_seed": seed}
     match settings.pruning:

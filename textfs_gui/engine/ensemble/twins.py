@@ -31,9 +31,9 @@ class Twins:
         A column is one twin's times the root of their number, which keeps documents' lengths and products.
         """
         set_of = self._set_of[places]
-        sizes = np.bincount(set_of, minlength=len(self._idf))
-        sets, columns = np.flatnonzero(sizes), np.cumsum(sizes > 0, dtype=np.int32)[set_of] - 1
-        sizes = sizes[sets].astype(float)
+        held = np.bincount(set_of, minlength=len(self._idf))
+        sets, columns = np.flatnonzero(held), np.cumsum(held > 0, dtype=np.int32)[set_of] - 1
+        sizes = held[sets].astype(float)
         values = Weigher(weighting, sets, self._idf[sets] * np.sqrt(sizes))(self._counts)
         if weighting is not Weighting.TFIDF:
             values.data *= np.sqrt(sizes).take(values.indices)
