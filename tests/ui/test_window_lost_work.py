@@ -1,6 +1,7 @@
 """Work that is in no result yet, and scores that must not pass for others."""
 
 import shutil
+import subprocess
 import sys
 import threading
 
@@ -10,7 +11,6 @@ from clicking import cells, keep
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.methods import results
 from textfs_gui.storage.project import load_project
-from textfs_gui.ui import app
 
 
 @pytest.fixture
@@ -83,10 +83,11 @@ def test_scores_of_another_kind_are_starred_and_shares_are_percentages(user, pla
     assert (shown["Held-out share"], shown["Upper DF limit"]) == ("20%", "100%")
 
 
-def test_without_a_display_the_command_is_named(monkeypatch, capsys):
-    monkeypatch.setattr(sys, "platform", "linux")
-    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_without_a_display_the_command_is_named(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
-    with pytest.raises(SystemExit, match="1"):
-        app.main([])
-    assert "no display" in (said := capsys.readouterr().err) and "textfs --help" in said
+    script = "from textfs_gui.ui.app import main; main([])"
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    (line,) = run.stderr.splitlines()
+    assert run.returncode == 1 and "no display" in line and "textfs --help" in line

@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -20,10 +20,7 @@ from textfs_gui.ui.window import MainWindow
 _SWITCH_SECONDS = 0.0001
 _COLLECT_MS = 100
 _SLOW_SECONDS = 0.015
-_NO_DISPLAY = (
-    "textfs-gui: there is no display to open a window on. Start it from a desktop, "
-    "or use the textfs command, which needs none (see textfs --help).\n"
-)
+_WITHOUT_DISPLAY = "Start it from a desktop, or use the textfs command, which needs none: textfs --help"
 
 
 class Collector(QObject):
@@ -55,10 +52,24 @@ def configure(application: QApplication) -> None:
     Collector(application)
 
 
-def _lacks_display() -> bool:
-    """Qt aborts the process where it finds none. Windows and macOS always have one."""
-    named = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    return sys.platform not in ("win32", "darwin") and not named
+def _start_qt() -> QApplication:
+    """Qt aborts the process where it can open no window, so end it first, with advice."""
+    warnings: list[str] = []
+
+    def hear(kind: QtMsgType, _context: object, message: str) -> None:
+        if kind != QtMsgType.QtFatalMsg:
+            warnings.append(message)
+            return
+        # With no display at all, Qt blames a missing library.
+        named = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+        cause = f"No window can be opened ({'; '.join(warnings)})" if named else "There is no display"
+        print(f"textfs-gui: {cause}. {_WITHOUT_DISPLAY}", file=sys.stderr, flush=True)
+        os._exit(1)
+
+    earlier = qInstallMessageHandler(hear)
+    application = QApplication(sys.argv[:1])
+    qInstallMessageHandler(earlier)
+    return application
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -67,9 +78,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("file", nargs="?", type=Path, help="labelled texts to open")
     path = parser.parse_args(arguments).file
-    if _lacks_display():
-        parser.exit(1, _NO_DISPLAY)
-    application = QApplication(sys.argv[:1])
+    application = _start_qt()
     configure(application)
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _traceback: window.report_crash(error)
