@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
 from textfs_gui.engine.core.result import Evaluation
-from textfs_gui.ui.widgets.parts import column, label, row
+from textfs_gui.ui.widgets.parts import column, fill, label, row
 from textfs_gui.ui.wording import counted, in_sentence, tooltip
 
 _COMPARED = {
@@ -50,4 +50,4 @@ class ScoreCard(QWidget):
         full = max(1.0, *(score or 0 for score in scores))
         for name, score in zip(_COMPARED, scores, strict=True):
             self.values[name].setText(f"{score:.3f}" if score is not None else "…" if pending else "–")
-            self._bars[name].setValue(round(1000 * (score or 0) / full))
+            fill(self._bars[name], round(1000 * (score or 0) / full))

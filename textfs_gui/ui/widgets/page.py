@@ -1,6 +1,7 @@
 """A place in the window that explains itself until it has something to show."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
@@ -38,18 +39,20 @@ class Page(QStackedWidget):
         self.addWidget(empty)
 
     def build(self) -> None:
+        """Building, styling and first showing are each slow enough to deserve a turn of the event loop."""
         if self.body is None and self._ready():
             self.body = self._build()
-            self.addWidget(self.body)
-            self.body.ensurePolished()
+            QTimer.singleShot(_TURN_MS, self, partial(self._take_in, self.body))
+
+    def _take_in(self, body: QWidget) -> None:
+        self.addWidget(body)
+        body.ensurePolished()
+        QTimer.singleShot(_TURN_MS, self, self.refresh)
 
     def refresh(self) -> None:
-        if self.isVisible() and self.body is None and self._ready():
-            # Building and first showing are each slow enough to deserve a turn of the event loop.
+        if self.isVisible():
             self.build()
-            QTimer.singleShot(_TURN_MS, self, self.refresh)
-        else:
-            self.setCurrentWidget(self.body if self.body is not None and self._ready() else self.empty)
+        self.setCurrentIndex(self.count() - 1 if self._ready() else 0)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QLabel,
     QLayout,
+    QProgressBar,
     QPushButton,
     QSizePolicy,
     QTabWidget,
@@ -48,6 +49,14 @@ def button(text: str, action: Callable[[], object], tip: str = "", role: str = "
     widget.setToolTip(tooltip(tip))
     widget.clicked.connect(lambda: action())
     return widget
+
+
+def fill(bar: QProgressBar, value: int) -> None:
+    """`setValue` alone paints at once, and with the bar all else in the window that is waiting to be."""
+    if value != bar.value():
+        bar.setUpdatesEnabled(False)
+        bar.setValue(value)
+        bar.setUpdatesEnabled(True)
 
 
 class IconButton(QToolButton):

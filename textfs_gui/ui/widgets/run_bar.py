@@ -5,7 +5,7 @@ import time
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from textfs_gui.ui.jobs import Job, Jobs
-from textfs_gui.ui.widgets.parts import button, label, row
+from textfs_gui.ui.widgets.parts import button, fill, label, row
 from textfs_gui.ui.wording import about
 
 # Quicker jobs would only make the bar flicker.
@@ -72,4 +72,4 @@ class RunBar(QWidget):
         if job is not None:
             total = job.report.total
             self.bar.setMaximum(_STEPS if total else 0)
-            self.bar.setValue(min(_STEPS, _STEPS * job.report.done // total) if total else 0)
+            fill(self.bar, min(_STEPS, _STEPS * job.report.done // total) if total else 0)
