@@ -297,6 +297,8 @@ class Session(QObject):
         self.jobs.start(_ALL_TERMS, title, work, done, lambda _: done(None), background=True)
 
     def remove(self, kept: Kept) -> None:
+        if kept not in self.results.kept:  # other data opened while the user was being asked
+            return
         self.jobs.cancel(kept.validation_job)
         self.results.kept.remove(kept)
         if kept is self.chosen:
