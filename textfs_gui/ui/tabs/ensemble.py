@@ -112,7 +112,7 @@ class EnsembleTab(Tab):
         """A finished ensemble is in Results already."""
         if self.kept is None and self.view.models:
             return Unkept(f"An unfinished ensemble of {counted(len(self.view.models), 'base model')}")
-        return None
+        return Unkept("An ensemble that is being trained or validated") if self._busy else None
 
     def commands(self) -> Commands:
         return {"run": self._run, **table_commands(self), **self.bar.commands()}
