@@ -133,10 +133,14 @@ def result_work(window, folder):
     for name, suffix in (("vocabulary", "xlsx"), ("matrix", "svmlight"), ("whole_report", "html")):
         save_as(window, f"Export {suffix}", window.commands()[name], folder / f"export.{suffix}")
     measure(window, "Copy as Python", window.commands()["python"])
+    # Or else opening the project would stop at a question.
+    measure(window, "Keep the search", window.pages["Search"].body.offer_bar.keep, stop_after=SEARCH_SECONDS)
+    replaced = window.session.results
     save_as(window, "Save the project", window.projects.save, folder / "work.textfs")
     measure(
         window, "Open the project", lambda: window.open(folder / "work.textfs"), stop_after=5 * SEARCH_SECONDS
     )
+    assert window.session.results is not replaced
 
 
 def searches(window, names):
