@@ -25,6 +25,8 @@ def to_utf8(data: bytes, encoding: str | None, *, refuse_doubt: bool = False) ->
                 "The file's encoding is unclear: it may be damaged, or mix two encodings. "
                 "Set the encoding; utf-8 is the likeliest, and marks the bytes that do not fit."
             )
+        if encoding == "Windows-1252" and data.isascii():  # chardet's superset of ASCII; UTF-8 is one too
+            encoding = "utf-8"
         # Nothing to convert. chardet vouches for all of it but a last character that was cut short.
         if encoding == "utf-8" and data[-1:].isascii():
             return data, encoding
