@@ -35,26 +35,33 @@ class BayesObjective(StepwiseObjective):
         logs = np.log(np.maximum(np.arange(largest + 1), 1))
         priors, logs = (np.rint(values * GRID) / GRID for values in (log_priors(trained, balance), logs))
         self.bayes = Bayes(multinomial, trained, priors, logs)
+        # Where each thread ended its last batch. The next is usually near, and the path changes no score.
+        self._spare: list[tuple[Sums, Ints]] = []
 
     def cost(self, subset: Ints) -> float:
         return float((len(self.problem.labels) + self.entries[subset].sum()) * self.problem.actual.shape[1])
 
+    def _empty_sums(self) -> Sums:
+        rows, shape = len(self.problem.labels), self.problem.actual.shape
+        return Sums(np.zeros((shape[1], rows)), np.zeros(rows), np.zeros(shape))
+
     def subsets(self, batch: Subsets, progress: Progress, *, with_loss: bool = False) -> Scores:
-        scores, losses = np.empty((len(batch), len(self.problem.actual))), np.empty(len(batch))
+        scores, losses = np.empty((len(batch), len(self.problem.actual))), np.empty(len(batch) * with_loss)
 
         def score(part: slice) -> None:
-            starts = batch.starts[part.start : part.stop + 1]
-            score_subsets(
-                self.problem, self.bayes, batch.members, starts, with_loss, scores[part], losses[part]
-            )
+            try:
+                sums, subset = self._spare.pop()
+            except IndexError:
+                sums, subset = self._empty_sums(), np.empty(0, np.int64)
+            packed = batch.members, batch.starts[part.start : part.stop + 1]
+            score_subsets(self.problem, self.bayes, sums, subset, packed, scores[part], losses[part])
+            self._spare.append((sums, batch[part.stop - 1].copy()))
 
         in_pieces(score, np.full(len(batch), self.cost(batch[0])), progress)
         return Scores(scores, losses if with_loss else None)
 
     def position(self, subset: Ints, progress: Progress) -> Position:
-        rows, shape = len(self.problem.labels), self.problem.actual.shape
-        empty = Sums(np.zeros((shape[1], rows)), np.zeros(rows), np.zeros(shape))
-        return _BayesPosition(self, np.empty(0, np.int64), empty).moved(subset, progress)
+        return _BayesPosition(self, np.empty(0, np.int64), self._empty_sums()).moved(subset, progress)
 
 
 class _BayesPosition(Position):

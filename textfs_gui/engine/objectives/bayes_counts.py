@@ -243,16 +243,17 @@ def _walk(problem: Problem, bayes: Bayes, sums: Sums, old: Ints, new: Ints, seen
 def score_subsets(
     problem: Problem,
     bayes: Bayes,
-    members: Ints,
-    starts: Ints,
-    with_loss: bool,
+    sums: Sums,
+    current: Ints,
+    batch: tuple[Ints, Ints],
     scores: Floats,
     losses: Floats,
 ) -> None:
-    """Each subset is reached from the one before where that is shorter, so similar subsets cost little."""
-    folds, classes = problem.actual.shape
-    rows = len(problem.labels)
-    sums = Sums(np.zeros((classes, rows)), np.zeros(rows), np.zeros((folds, classes)))
+    """`sums` are those of `current`, and end as the last subset's. `losses` is empty if none is wanted.
+
+    Each subset is reached from the one before where that is shorter, so similar subsets cost little.
+    """
+    (members, starts), (folds, classes), rows = batch, problem.actual.shape, len(problem.labels)
     scratch = _Scratch(
         np.zeros((2, classes)),
         np.zeros((folds, 2, classes), np.int64),
@@ -268,7 +269,7 @@ def score_subsets(
         for label in range(classes):
             scratch.tallies[fold, 1, 0] += problem.actual[fold, label]
     seen = np.zeros((folds + 1, classes), np.int64)
-    nothing = current = members[:0]
+    nothing = members[:0]
     yes, no = np.bool_(True), np.bool_(False)  # literals would compile _walk once for each
     for index in range(len(starts) - 1):
         subset = members[starts[index] : starts[index + 1]]
@@ -280,4 +281,6 @@ def score_subsets(
             current = nothing
         _walk(problem, bayes, sums, current, subset, seen, yes)
         current = subset
-        losses[index] = _score(problem, bayes, sums, len(subset), with_loss, scratch, scores[index])
+        loss = _score(problem, bayes, sums, len(subset), len(losses) > 0, scratch, scores[index])
+        if len(losses):
+            losses[index] = loss
