@@ -5,12 +5,15 @@ whichever of a dense and a sparse matrix is faster for them. Ours is a whole run
 """
 
 import sys
+import threading
 import time
 import warnings
+from contextlib import suppress
 from functools import cache
+from itertools import product
 
 import numpy as np
-from harness import compare, corpus_path, fastest
+from harness import compare, corpus_path, duration, fastest
 from mlxtend.feature_selection import ExhaustiveFeatureSelector
 from mlxtend.feature_selection import SequentialFeatureSelector as MlxtendSelector
 from sklearn.feature_selection import SequentialFeatureSelector
@@ -19,6 +22,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.svm import LinearSVC
 
+from textfs_gui.engine.core.errors import Stopped
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import SplitSettings
 from textfs_gui.engine.corpus.loading import load_corpus
@@ -26,6 +30,7 @@ from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.filters.ranking import rank
 from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.methods.dataset import prepare
+from textfs_gui.engine.methods.searching import SearchRun
 from textfs_gui.engine.methods.table import SEARCHES, run_method
 from textfs_gui.engine.methods.warming import warm_up
 from textfs_gui.engine.terms.recipe import Recipe
@@ -197,9 +202,37 @@ def default():
         compare(f"Default search for 100 terms, {name}", seconds, peer, "L1 path", 1 / slower)
 
 
+def stop():
+    """The longest time between two looks at Stop, set-up included; and Stop itself in linear models."""
+
+    class Watched(Progress):
+        longest, last = 0.0, 0.0
+
+        def check(self):
+            now = time.perf_counter()
+            self.longest, self.last = max(self.longest, now - (self.last or now)), now
+
+    for method in SEARCHES:
+        warm_up(method, QUIET)
+        settings, progress = SEARCHES[method].settings(time_limit=1), Watched()
+        # A linear model's solver looks at the flag itself, at every pass; so here they are Naive Bayes.
+        SearchRun(method, training("newsgroups"), settings.changed(model="bernoulli-nb"), progress).run(
+            progress
+        )
+        print(f"Stop in {method}, newsgroups: at most {duration(progress.longest)} (target 500 ms)")
+    for method, delay in product(("forward", "backward"), (1, 2, 3)):
+        progress = Progress()
+        search = SearchRun(method, training("newsgroups"), SEARCHES[method].settings(max_size=500), progress)
+        threading.Timer(delay, progress.stop).start()
+        start = time.perf_counter()
+        with suppress(Stopped):
+            search.run(progress)
+        print(f"Stop in logistic {method} after {delay} s: {duration(time.perf_counter() - start - delay)}")
+
+
 PARTS = {
     part.__name__: part
-    for part in (bernoulli, multinomial, logistic, backward, best_subset, genetic, default)
+    for part in (bernoulli, multinomial, logistic, backward, best_subset, genetic, default, stop)
 }
 
 if __name__ == "__main__":

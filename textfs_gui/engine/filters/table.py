@@ -11,6 +11,8 @@ from textfs_gui.engine.filters.scores import Pointers, point, score_terms
 from textfs_gui.engine.filters.settings import Combine, Filter
 from textfs_gui.engine.terms.documents import Documents
 
+_WORTH_THREADS = 5000  # terms a class
+
 
 def describe(documents: Documents, counts: ClassCounts, pointers: Pointers, scores: Floats) -> pa.Table:
     """kind, key, term, class (empty for a term that points to none), score, df, tf and class_df."""
@@ -42,7 +44,9 @@ def score_table(
         progress.check()
         return score_terms(counts, each, combine)
 
-    scores = dict(zip(Filter, in_parallel(score, Filter), strict=True))
+    # On short arrays, threads would only queue for the GIL.
+    apply = in_parallel if counts.held.nnz > _WORTH_THREADS * len(documents.classes) else map
+    scores = dict(zip(Filter, apply(score, Filter), strict=True))
     order, ranking = order_terms(counts, scores[filter], filter, combine, documents.pinned)
     progress.check()
     pointers = point(counts)

@@ -22,6 +22,7 @@ from textfs_gui.engine.objectives.linear_losses import (
     SQUARED_HINGE,
     TOTALS,
     Loss,
+    Work,
     add_gradient,
     lane_decisions,
     lane_derivatives,
@@ -97,16 +98,19 @@ class LinearObjective(StepwiseObjective):
             design_for(self.problem, subset, self.class_weights, self.tfidf),
             coefficients.reshape(-1),
         )
+        stop_flag = np.frombuffer(progress.stop_flag, np.uint8)
         if self.loss.kind == TOTALS:
-            totals, scratch = np.zeros_like(coefficients), np.zeros(2 * self.loss.outputs * WIDTH, np.float32)
-            add_gradient(design, self.loss, flat, totals.reshape(-1), scratch[:0], scratch)
+            totals, rows = np.zeros_like(coefficients), np.zeros((2, self.loss.outputs * WIDTH), np.float32)
+            add_gradient(
+                design, self.loss, flat, totals.reshape(-1), flat[:0], Work(rows[0], rows[1], stop_flag)
+            )
             logs = np.log((totals[:-1] + 1) / (totals[:-1] + 1).sum(axis=0))
             coefficients[:-1] = logs - logs.mean(axis=1, keepdims=True)
         else:
             tolerance = self.tolerance * self.problem.actual.sum() * len(self.problem.actual)
             tolerance *= max(1, len(subset) / 500)
-            solve(design, self.loss, flat, tolerance, np.frombuffer(progress.stop_flag, np.uint8))
-            progress.check()
+            solve(design, self.loss, flat, tolerance, stop_flag)
+        progress.check()
         folds = np.empty(len(self.problem.actual))
         return _Fit(
             design, coefficients, folds, score_folds(self.problem, design, self.loss.outputs, flat, folds)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textfs_gui.engine.core.arrays import Floats, Whole
+from textfs_gui.engine.core.arrays import Floats, Ints, Whole
 from textfs_gui.engine.core.kernels import inner_kernel, kernel
 from textfs_gui.engine.core.metrics import LOG_LOSS, MAX_LOSS, score_counts
 from textfs_gui.engine.objectives.lanes import WIDTH, exp, load, spread, store, where_above
@@ -22,6 +22,14 @@ LOGISTIC, SQUARED_HINGE, TOTALS = range(3)
 class Loss(NamedTuple):
     kind: int
     outputs: int
+
+
+class Work(NamedTuple):
+    """Room for one row's derivatives (outputs × WIDTH each), and the flag that ends a pass early."""
+
+    slopes: Floats
+    curvatures: Floats
+    stop_flag: Ints
 
 
 @inner_kernel
@@ -104,13 +112,15 @@ def _accumulate(
 
 @inner_kernel
 def add_gradient(
-    design: Design, loss: Loss, coefficients: Floats, gradient: Floats, hessian: Floats, scratch: Floats
+    design: Design, loss: Loss, coefficients: Floats, gradient: Floats, hessian: Floats, work: Work
 ) -> None:
     """Add the unpenalised gradient. Unless empty, `hessian` gets its diagonal, then the intercept's row."""
-    slopes, curvatures = scratch[: loss.outputs * WIDTH], scratch[loss.outputs * WIDTH :]
+    slopes, curvatures, stop_flag = work
     diagonal, crossed = hessian[: len(hessian) // 2], hessian[len(hessian) // 2 :]
     for lane in range(0, design.lanes, WIDTH):
         for row in range(len(design.labels)):
+            if stop_flag[0]:
+                return
             _decide(design, loss.outputs, coefficients, row, lane, slopes)
             _derivatives(design, loss, row, lane, slopes, curvatures)
             _accumulate(design, loss.outputs, row, lane, np.int64(1), slopes, gradient)

@@ -6,7 +6,7 @@ from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.kernels import inner_kernel, kernel
 from textfs_gui.engine.objectives.lanes import WIDTH, load, spread, store
 from textfs_gui.engine.objectives.linear_design import Design
-from textfs_gui.engine.objectives.linear_losses import LOGISTIC, Loss, add_gradient
+from textfs_gui.engine.objectives.linear_losses import LOGISTIC, Loss, Work, add_gradient
 
 MEMORY = 6
 _MOST_PASSES = 1000
@@ -30,7 +30,7 @@ def _combine(target: Floats, base: Floats, factor: float, step: Floats) -> None:
 
 @inner_kernel
 def _differentiate(
-    design: Design, loss: Loss, coefficients: Floats, gradient: Floats, hessian: Floats, scratch: Floats
+    design: Design, loss: Loss, coefficients: Floats, gradient: Floats, hessian: Floats, work: Work
 ) -> None:
     """The penalised gradient. As in scikit-learn, only the SVM penalises its intercept.
 
@@ -42,7 +42,7 @@ def _differentiate(
         gradient[index] = coefficients[index] if index < penalised else 0
     for index in range(len(hessian)):
         hessian[index] = 0
-    add_gradient(design, loss, coefficients, gradient, hessian, scratch)
+    add_gradient(design, loss, coefficients, gradient, hessian, work)
     for start in range(0, len(hessian) // 2, WIDTH):
         whole, crossed = (
             load(hessian, size - block + start % block) + _LEAST_CURVATURE,
@@ -90,12 +90,19 @@ def solve(design: Design, loss: Loss, coefficients: Floats, tolerance: float, st
     Return the passes over the data. The loss is convex, so its slope alone guides the line search.
     """
     size = len(coefficients)
-    work, scratch = np.empty((5, size), np.float32), np.empty(2 * loss.outputs * WIDTH, np.float32)
-    gradient, next_gradient, direction, trial, scaled = work[0], work[1], work[2], work[3], work[4]
+    vectors, rows = np.empty((5, size), np.float32), np.empty((2, loss.outputs * WIDTH), np.float32)
+    work = Work(rows[0], rows[1], stop_flag)
+    gradient, next_gradient, direction, trial, scaled = (
+        vectors[0],
+        vectors[1],
+        vectors[2],
+        vectors[3],
+        vectors[4],
+    )
     hessian = np.empty(2 * size, np.float32)
     steps, changes = np.empty((MEMORY, size), np.float32), np.empty((MEMORY, size), np.float32)
     curvatures, shares = np.empty(MEMORY), np.empty(MEMORY)
-    _differentiate(design, loss, coefficients, gradient, hessian, scratch)
+    _differentiate(design, loss, coefficients, gradient, hessian, work)
     passes, pairs, scale = 1, 0, 1.0
     while passes < _MOST_PASSES and not stop_flag[0]:
         _combine(direction, gradient, 0.0, gradient)
@@ -124,7 +131,7 @@ def solve(design: Design, loss: Loss, coefficients: Floats, tolerance: float, st
         refreshed = hessian if longest > 1 else hessian[:0]
         while True:
             _combine(trial, coefficients, -length, direction)
-            _differentiate(design, loss, trial, next_gradient, refreshed, scratch)
+            _differentiate(design, loss, trial, next_gradient, refreshed, work)
             passes += 1
             overshoot = -_dot(next_gradient, direction)
             if overshoot <= 0.8 * descent or passes >= _MOST_PASSES or stop_flag[0]:
