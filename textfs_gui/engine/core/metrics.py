@@ -67,7 +67,9 @@ def score_counts(scorer: Scorer, hits: Ints, predicted: Ints, actual: Ints) -> f
             weight = 1.0 if label == scorer.target else 0.0
         weights += weight
         if hits[label] > 0:
-            total += weight * hits[label] / (recall_part * actual[label] + (1 - recall_part) * predicted[label])
+            total += (
+                weight * hits[label] / (recall_part * actual[label] + (1 - recall_part) * predicted[label])
+            )
     return total / weights
 
 

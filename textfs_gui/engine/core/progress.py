@@ -8,7 +8,7 @@ from textfs_gui.engine.core.errors import Stopped
 
 @dataclass(frozen=True)
 class Report:
-    """`done` of `total` parts of `stage`; a total of 0 means unknown. `partial` is what can be drawn so far."""
+    """`done` of `total` parts of `stage`; a total of 0 is unknown. `partial` can be drawn so far."""
 
     stage: str
     done: int = 0

@@ -24,7 +24,9 @@ class Choice(StrEnum):
         return member
 
 
-def setting(default: Any, label: str, tip: str, *, advanced: bool = False, unset: str = "", **bounds: Any) -> Any:
+def setting(
+    default: Any, label: str, tip: str, *, advanced: bool = False, unset: str = "", **bounds: Any
+) -> Any:
     """Declare a field. `tip` is one sentence in an analyst's words; `unset` says what None means."""
     extra: dict[str, Any] = {"advanced": advanced, "unset": unset}
     return Field(default, title=label, description=tip, json_schema_extra=extra, **bounds)
@@ -65,7 +67,7 @@ class SplitSettings(Settings):
     test_share: float = setting(
         0.2,
         "Held-out share",
-        "The share of documents set aside to score results honestly; 0 uses them all and shows no such score.",
+        "The share of documents set aside to score results honestly; 0 uses them all, with no such score.",
         ge=0,
         le=0.9,
     )
@@ -128,7 +130,9 @@ class Scoring(Settings):
     """What every method shares: how a vocabulary is scored."""
 
     metric: Metric = setting(
-        Metric.MACRO_F1, "Metric", "What counts as good; macro F1 gives small classes as much say as large ones."
+        Metric.MACRO_F1,
+        "Metric",
+        "What counts as good; macro F1 gives small classes as much say as large ones.",
     )
     target_class: str | None = setting(
         None, "Class", "The class whose score counts, for a metric of one class.", unset="Smallest class"
