@@ -146,7 +146,7 @@ def provide_pip() -> None:
     if has_apt() and not succeeds(python, "-c", "import ensurepip", quietly=True):
         package = f"python{sys.version_info[0]}.{sys.version_info[1]}-venv"
         install_debian_packages([package], "This Python lacks the part that puts pip in an environment")
-    if not succeeds(python, "-m", "ensurepip", quietly=True):
+    if not succeeds(python, "-m", "ensurepip", "--default-pip", quietly=True):
         raise LaunchError(
             "This Python cannot put pip in an environment. Install its venv or ensurepip package, "
             "then start again."
