@@ -1,6 +1,5 @@
 """From a method's selection to what the user keeps."""
 
-import numpy as np
 import pyarrow as pa
 
 from textfs_gui.engine.core.arrays import Bools, Floats, Ints
@@ -14,7 +13,6 @@ from textfs_gui.engine.filters.table import describe
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.engine.methods.table import KINDS
 from textfs_gui.engine.terms.documents import Documents
-from textfs_gui.engine.terms.naming import terms_named
 
 
 def terms_table(documents: Documents, columns: Ints, scores: Floats) -> pa.Table:
@@ -28,13 +26,6 @@ def columns_of(documents: Documents, terms: pa.Table) -> tuple[Ints, Bools]:
     columns = documents.terms.find(terms)
     present = (columns >= 0) & (documents.df[columns] > 0)
     return columns[present], present
-
-
-def columns_named(documents: Documents, names: list[str]) -> tuple[Ints, int]:
-    """The vocabulary's columns that go by these names, and how many names match none."""
-    columns = documents.terms.find(terms_named(documents, names, Progress()))
-    vocabulary = documents.vocabulary
-    return vocabulary[np.isin(vocabulary, columns)], int(np.count_nonzero(~np.isin(columns, vocabulary)))
 
 
 def scoring_of(settings: Scoring) -> Scoring:

@@ -25,10 +25,12 @@ def best_move(
     scores = position.neighbours(terms, progress)
     tied = np.flatnonzero(scores.mean == scores.mean.max())[:MOST_TIES]
     if len(tied) > 1:
-        again = scores.loss is None
-        losses = position.neighbours(terms[tied], progress, with_loss=True).loss if again else scores.loss
-        assert losses is not None
-        tied = tied[[np.argmin(losses if again else losses[tied])]]
+        if scores.loss is None:
+            losses = position.neighbours(terms[tied], progress, with_loss=True).loss
+            assert losses is not None
+        else:
+            losses = scores.loss[tied]
+        tied = tied[[losses.argmin()]]
     size = len(position.subset) + position.direction(terms)
     return terms[tied], point_at(size, scores.folds[tied[0]]), len(terms)
 
