@@ -4,7 +4,7 @@ from clicking import LEFT
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from textfs_gui.ui.tabs.dataset_classes import LABEL
+from textfs_gui.ui.tabs.dataset.classes import LABEL
 
 
 def tick(user, editor):

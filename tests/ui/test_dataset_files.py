@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog, QLineEdit
 
-from textfs_gui.ui.tabs.dataset_classes import CLASS, LABEL, NOTE, ROWS
+from textfs_gui.ui.tabs.dataset.classes import CLASS, LABEL, NOTE, ROWS
 
 TICKETS = "subject,body,stars,team\n" + "".join(
     f"about order{row},the café sent parcel number{row} to the wrong street,{row % 5 + 1},{'ab'[row % 2]}\n"

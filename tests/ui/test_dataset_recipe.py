@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.terms import extras
-from textfs_gui.ui.tabs.dataset_recipe import StopWordsDialog
+from textfs_gui.ui.tabs.dataset.recipe import StopWordsDialog
 
 TEXT = "<b>The</b> café isn't running 25 cars: www.example.com, ann@example.org"
 

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from textfs_gui.ui import preferences, theme
 from textfs_gui.ui.dialogs import inform
 from textfs_gui.ui.results.choices import EXPORTS
-from textfs_gui.ui.tabs.ensemble_predict import Prediction
+from textfs_gui.ui.tabs.ensemble.predict import Prediction
 from textfs_gui.ui.tabs.table import PINS
 from textfs_gui.ui.wording import literal
 

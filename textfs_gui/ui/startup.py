@@ -23,10 +23,10 @@ def import_everything(progress: Progress) -> None:
         import textfs_gui.ui.results.compare
         import textfs_gui.ui.results.details
         import textfs_gui.ui.results.panel
-        import textfs_gui.ui.tabs.dataset
-        import textfs_gui.ui.tabs.ensemble
-        import textfs_gui.ui.tabs.filters
-        import textfs_gui.ui.tabs.search  # noqa: F401
+        import textfs_gui.ui.tabs.dataset.tab
+        import textfs_gui.ui.tabs.ensemble.tab
+        import textfs_gui.ui.tabs.filters.tab
+        import textfs_gui.ui.tabs.search.tab  # noqa: F401
     progress.report("")
 
 

@@ -24,25 +24,25 @@ class TabEntry:
 
 
 def _dataset(session: Session) -> QWidget:
-    from textfs_gui.ui.tabs.dataset import DatasetTab
+    from textfs_gui.ui.tabs.dataset.tab import DatasetTab
 
     return DatasetTab(session)
 
 
 def _filters(session: Session) -> QWidget:
-    from textfs_gui.ui.tabs.filters import FiltersTab
+    from textfs_gui.ui.tabs.filters.tab import FiltersTab
 
     return FiltersTab(session)
 
 
 def _search(session: Session) -> QWidget:
-    from textfs_gui.ui.tabs.search import SearchTab
+    from textfs_gui.ui.tabs.search.tab import SearchTab
 
     return SearchTab(session)
 
 
 def _ensemble(session: Session) -> QWidget:
-    from textfs_gui.ui.tabs.ensemble import EnsembleTab
+    from textfs_gui.ui.tabs.ensemble.tab import EnsembleTab
 
     return EnsembleTab(session)
 

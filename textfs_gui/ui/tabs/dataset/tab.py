@@ -12,11 +12,11 @@ from textfs_gui.ui.charts.histogram import Histogram, bin_most
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Attempt
 from textfs_gui.ui.tables.view import Table, table_commands
-from textfs_gui.ui.tabs.dataset_classes import ClassTable
-from textfs_gui.ui.tabs.dataset_example import Example
-from textfs_gui.ui.tabs.dataset_reading import ReadingPanel
-from textfs_gui.ui.tabs.dataset_recipe import RecipeForm
-from textfs_gui.ui.tabs.dataset_rows import account, show_preview, show_repeats, show_skipped
+from textfs_gui.ui.tabs.dataset.classes import ClassTable
+from textfs_gui.ui.tabs.dataset.example import Example
+from textfs_gui.ui.tabs.dataset.reading import ReadingPanel
+from textfs_gui.ui.tabs.dataset.recipe import RecipeForm
+from textfs_gui.ui.tabs.dataset.rows import account, show_preview, show_repeats, show_skipped
 from textfs_gui.ui.widgets.data_problem import explain_problem
 from textfs_gui.ui.widgets.form import SettingsForm
 from textfs_gui.ui.widgets.parts import (

@@ -14,7 +14,7 @@ from textfs_gui.ui import theme
 from textfs_gui.ui.jobs import Jobs
 from textfs_gui.ui.state import Attempt
 from textfs_gui.ui.tables.view import export_button, export_table, style_rows
-from textfs_gui.ui.tabs.dataset_reading import columns_in_use
+from textfs_gui.ui.tabs.dataset.reading import columns_in_use
 from textfs_gui.ui.widgets.parts import button, column, label, row
 from textfs_gui.ui.wording import shortened, tooltip
 

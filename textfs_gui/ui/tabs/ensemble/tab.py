@@ -24,11 +24,11 @@ from textfs_gui.ui.charts.heat_map import HeatMap
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept, Offer, Unkept
 from textfs_gui.ui.tables.view import Table, table_commands
-from textfs_gui.ui.tabs.ensemble_bar import EnsembleBar
-from textfs_gui.ui.tabs.ensemble_form import EnsembleForm
-from textfs_gui.ui.tabs.ensemble_views import MODEL_COLUMNS, models_table, savings, split_of, validated
-from textfs_gui.ui.tabs.limits import heat_map_scores
-from textfs_gui.ui.tabs.search_curves import history_series
+from textfs_gui.ui.tabs.ensemble.bar import EnsembleBar
+from textfs_gui.ui.tabs.ensemble.form import EnsembleForm
+from textfs_gui.ui.tabs.ensemble.views import MODEL_COLUMNS, models_table, savings, split_of, validated
+from textfs_gui.ui.tabs.filters.limits import heat_map_scores
+from textfs_gui.ui.tabs.search.curves import history_series
 from textfs_gui.ui.widgets.form import SettingsForm
 from textfs_gui.ui.widgets.parts import Commands, Notice, button, label, panel, row
 from textfs_gui.ui.widgets.tab import Tab, section

@@ -22,9 +22,9 @@ from textfs_gui.ui.state import Kept, Offer
 from textfs_gui.ui.tables.model import Column, Row
 from textfs_gui.ui.tables.terms import TermTable, term_columns
 from textfs_gui.ui.tables.view import table_commands
-from textfs_gui.ui.tabs.filter_work import Cut, Ranked
-from textfs_gui.ui.tabs.limits import Limits
-from textfs_gui.ui.tabs.size_page import SizePage
+from textfs_gui.ui.tabs.filters.limits import Limits
+from textfs_gui.ui.tabs.filters.sizes import SizePage
+from textfs_gui.ui.tabs.filters.work import Cut, Ranked
 from textfs_gui.ui.widgets.editors import NumberEditor
 from textfs_gui.ui.widgets.form import SettingsForm
 from textfs_gui.ui.widgets.keywords import Keywords

@@ -12,8 +12,8 @@ from textfs_gui.storage.vocabulary import save_vocabulary
 from textfs_gui.ui.dialogs import ask_file_to_save, ask_vocabulary_file
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
-from textfs_gui.ui.tabs.ensemble_predict import Prediction
-from textfs_gui.ui.tabs.ensemble_views import Standings
+from textfs_gui.ui.tabs.ensemble.predict import Prediction
+from textfs_gui.ui.tabs.ensemble.views import Standings
 from textfs_gui.ui.widgets.parts import STRETCH, Commands, Notice, button, column, row
 
 

@@ -8,7 +8,7 @@ from textfs_gui.engine.corpus.source import Source
 from textfs_gui.ui.state import Attempt
 from textfs_gui.ui.tables.model import Column
 from textfs_gui.ui.tables.view import Table
-from textfs_gui.ui.tabs.dataset_reading import columns_in_use
+from textfs_gui.ui.tabs.dataset.reading import columns_in_use
 from textfs_gui.ui.wording import counted, shortened
 
 _PREVIEW_COLUMNS = 30

@@ -15,8 +15,8 @@ from textfs_gui.ui.state import Offer, Unkept
 from textfs_gui.ui.tables.model import Column
 from textfs_gui.ui.tables.terms import TermTable, ranked, term_columns
 from textfs_gui.ui.tables.view import table_commands
-from textfs_gui.ui.tabs.search_curves import VERDICT_TIP, history_series, pace, review_series, verdict
-from textfs_gui.ui.tabs.search_work import RIVAL, Plan
+from textfs_gui.ui.tabs.search.curves import VERDICT_TIP, history_series, pace, review_series, verdict
+from textfs_gui.ui.tabs.search.work import RIVAL, Plan
 from textfs_gui.ui.widgets.editors import OptionEditor
 from textfs_gui.ui.widgets.form import SettingsForm
 from textfs_gui.ui.widgets.method_form import MethodForm
