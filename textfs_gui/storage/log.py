@@ -1,0 +1,66 @@
+"""The log of unexpected errors. It holds their messages and the code that they came from, never variables."""
+
+import atexit
+import faulthandler
+import logging
+import platform
+import traceback
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TextIO
+
+from platformdirs import user_log_path
+
+_MOST_BYTES = 500_000
+
+
+class EarlierCrash(Exception):
+    """Compiled code ended an earlier run. The message says where each thread was."""
+
+
+def log_path() -> Path:
+    return user_log_path("TextFS", False) / "textfs.log"
+
+
+def error_details(error: BaseException) -> str:
+    """What a report of the error needs."""
+    from importlib.metadata import version
+
+    versions = f"TextFS {version('textfs-gui')}, Python {platform.python_version()}, {platform.platform()}"
+    return "".join([versions, "\n\n", *traceback.format_exception(error)])
+
+
+def log_error(error: BaseException) -> None:
+    """A log that cannot be written is no reason for a second error."""
+    from logging.handlers import RotatingFileHandler
+
+    with suppress(OSError):
+        log_path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Open only for the moment: Windows cannot rotate a file that another window holds open.
+        handler = RotatingFileHandler(
+            log_path(), maxBytes=_MOST_BYTES, backupCount=1, encoding="utf-8", errors="backslashreplace"
+        )
+        with closing(handler):
+            handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+            handler.handle(logging.makeLogRecord({"msg": error_details(error)}))
+
+
+def _move_to_log(traces: TextIO) -> EarlierCrash | None:
+    traces.seek(0)
+    if not (trace := traces.read()):
+        return None
+    traces.truncate(0)
+    log_error(crash := EarlierCrash(trace))
+    return crash
+
+
+def watch_for_crashes(program: str) -> EarlierCrash | None:
+    """Have a crash in compiled code leave a trace. Log and return the one that `program` last left."""
+    with suppress(OSError):
+        log_path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        traces = log_path().with_name(f"{program}-crash.txt").open("a+", encoding="utf-8", errors="replace")
+        faulthandler.enable(traces)
+        # Windows also traces faults that were dealt with, and a run that ends well has not crashed.
+        atexit.register(_move_to_log, traces)
+        return _move_to_log(traces)
+    return None
