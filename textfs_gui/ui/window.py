@@ -103,7 +103,7 @@ class MainWindow(QMainWindow):
             lambda: entry.build(session),
         )
         index = self.tabs.addTab(page, entry.title)
-        close = IconButton(IconButton.CLOSE, f"Close {entry.title}", partial(self._close_extra, index))
+        close = IconButton("close", f"Close {entry.title}", partial(self._close_extra, index))
         self.tabs.tabBar().setTabButton(index, QTabBar.ButtonPosition.RightSide, close)
         self.tabs.setTabVisible(index, False)
         return page

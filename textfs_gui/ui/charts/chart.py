@@ -76,7 +76,7 @@ class Chart(QFrame):
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._legend = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self._legend.hide()
-        self.export_button = IconButton(IconButton.EXPORT, "Export this chart as PNG or SVG", self.export)
+        self.export_button = IconButton("export", "Export this chart as PNG or SVG", self.export)
         self.export_button.hide()
         top = row(self.title, self.export_button, grow=self.title, gap=2)
         self._layout = column(top, self._legend, self.hint, margin=8, gap=2, grow=self.hint)

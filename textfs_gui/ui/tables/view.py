@@ -37,7 +37,7 @@ def style_rows(view: QTableView) -> None:
 
 
 def export_button(export: Callable[[], object]) -> IconButton:
-    return IconButton(IconButton.EXPORT, "Export this table as CSV or a workbook", export)
+    return IconButton("export", "Export this table as CSV or a workbook", export)
 
 
 def export_table(widget: QWidget, name: str, table: Callable[[], pa.Table]) -> None:

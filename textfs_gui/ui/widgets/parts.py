@@ -1,9 +1,9 @@
 """Small widgets and layouts. No label made here reads its text as HTML."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-from PySide6.QtCore import QLineF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -17,11 +17,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from textfs_gui.ui import theme
+from textfs_gui.ui import icons
 from textfs_gui.ui.wording import tooltip
 
 GAP = 8
 STRETCH = None
+_ICON = 16
+_INKS = {"primary": "on_accent", "link": "accent"}
 
 Part = QWidget | QLayout | None
 # The caption and action of a button.
@@ -43,9 +45,31 @@ def label(text: str = "", role: str = "", *, wrap: bool = False, tip: str = "") 
     return widget
 
 
-def button(text: str, action: Callable[[], object], tip: str = "", role: str = "") -> QPushButton:
-    widget = QPushButton(text)
-    widget.setProperty("role", role)
+class Button(QPushButton):
+    """`role` is one of the style sheet's, primary or link; `icon` is named in resources/icons.toml."""
+
+    def __init__(self, text: str, role: str, icon: str) -> None:
+        # Outside a dialog, autoDefault only lets Enter press the button that has the focus.
+        super().__init__(text, autoDefault=True)
+        self.setProperty("role", role)
+        self.show_icon(icon)
+
+    def show_icon(self, name: str) -> None:
+        self._icon = name
+        if name:
+            self.setIcon(icons.icon(name, _INKS.get(self.property("role"), "muted")))
+
+    def set_primary(self, primary: bool) -> None:
+        if (role := "primary" if primary else "") != self.property("role"):
+            self.setProperty("role", role)
+            self.show_icon(self._icon)
+            self.style().polish(self)
+
+
+def button(
+    text: str, action: Callable[[], object], tip: str = "", role: str = "", *, icon: str = ""
+) -> Button:
+    widget = Button(text, role, icon)
     widget.setToolTip(tooltip(tip))
     widget.clicked.connect(lambda: action())
     return widget
@@ -60,32 +84,22 @@ def fill(bar: QProgressBar, value: int) -> None:
 
 
 class IconButton(QToolButton):
-    """A small button drawn in the theme's ink, from lines on a grid of 20 by 20."""
+    """A small button with no caption."""
 
-    EXPORT = (10, 4, 10, 12), (10, 12, 7, 9), (10, 12, 13, 9), (5, 15.5, 15, 15.5)
-    CLOSE = (7, 7, 13, 13), (7, 13, 13, 7)
-
-    def __init__(self, lines: Sequence[Sequence[float]], name: str, action: Callable[[], object]) -> None:
-        super().__init__(autoRaise=True)
-        self._lines = [QLineF(*line) for line in lines]
-        self.setFixedSize(20, 20)
+    def __init__(self, icon: str, name: str, action: Callable[[], object]) -> None:
+        super().__init__(autoRaise=True, icon=icons.icon(icon))
+        self.setFixedSize(22, 22)
         self.setAccessibleName(name)
         self.setToolTip(tooltip(name))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.clicked.connect(lambda: action())
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QPen(QColor(theme.current().muted), 1.4, c=Qt.PenCapStyle.RoundCap))
-            painter.drawLines(self._lines)
 
 
 def inner_tabs(*pages: tuple[QWidget, str, str]) -> QTabWidget:
     """Each page comes with its title and tooltip."""
     tabs = QTabWidget()
     tabs.setProperty("role", "inner")
+    tabs.tabBar().setAccessibleName("Pages")
     for page, title, tip in pages:
         tabs.setTabToolTip(tabs.addTab(page, title), tooltip(tip))
     return tabs
@@ -132,7 +146,8 @@ class Notice(QFrame):
         self._text = label(wrap=True)
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._line = (column if narrow else row)(self._text, margin=GAP, grow=self._text)
-        self._buttons: list[QPushButton] = []
+        self._line.setContentsMargins(2 * GAP + _ICON, GAP, GAP, GAP)
+        self._buttons: list[Button] = []
         self.setLayout(self._line)
         self.hide()
 
@@ -152,6 +167,13 @@ class Notice(QFrame):
 
     def clear(self) -> None:
         self.say("")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        role, text = self.property("role"), self._text
+        top = text.y() + (text.height() - text.heightForWidth(text.width())) // 2
+        with QPainter(self) as painter:
+            icons.icon(role, role).paint(painter, QRect(GAP, top, _ICON, text.fontMetrics().height()))
 
 
 class Figure(QWidget):
