@@ -98,6 +98,20 @@ def test_counts_equal_a_dense_count():
     assert documents.counts.max() > 1
 
 
+@pytest.mark.parametrize("combine", Combine)
+def test_leaving_documents_out_equals_ranking_the_others(combine):
+    documents = documents_of(*invent(), max_df=0.3)
+    out = (np.arange(len(documents)) % 3 == 0) | (documents.labels == 1)
+    expected = rank(documents.take(np.flatnonzero(~out)), Filter.CHI2, combine)
+    found = rank(documents, Filter.CHI2, combine, without=np.flatnonzero(out))
+    assert np.array_equal(found.columns, expected.columns) and np.array_equal(found.scores, expected.scores)
+
+
+def test_leaving_documents_out_may_leave_no_term():
+    documents = documents_of(["aa bb", "aa cc"], list("ab"))
+    assert not len(rank(documents, Filter.CHI2, without=np.array([0])))
+
+
 def test_word_frequency_is_not_document_frequency():
     texts = ["lion " * 10, *["bear"] * 6, "bear " * 4]
     _, table = score_table(

@@ -7,7 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.kernels import kernel
+from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.terms.documents import Documents
+from textfs_gui.engine.terms.integers import stable_order
+from textfs_gui.engine.terms.strings import offsets_from
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,19 +35,64 @@ class ClassCounts:
         return [int(label) for label in order if self.class_sizes[label]]
 
     def of_class(self, label: int) -> tuple[Ints, Ints]:
-        """The places in `columns` of the terms that a class uses, and how many of its documents hold each."""
+        """The places in `columns`, ascending, of a class's terms, and how many of its documents hold each."""
         row = slice(self.held.indptr[label], self.held.indptr[label + 1])
         return self.held.indices[row].astype(np.intp), self.held.data[row]
 
 
-def count_classes(documents: Documents, columns: Ints | None = None) -> ClassCounts:
-    """Count `columns`, by default the vocabulary. Time and memory follow the matrix's stored entries."""
-    columns = documents.vocabulary if columns is None else columns
-    chosen = documents.counts[:, columns]
-    ones = np.ones(len(documents), dtype=np.int32)
-    tf = chosen.T @ ones.astype(np.int64)
-    chosen.data[:] = 1
-    rows = np.arange(len(documents), dtype=np.int32)
-    shape = (len(documents.classes), len(documents))
-    members = csr_array((ones, (documents.labels.astype(np.int32), rows)), shape=shape)
-    return ClassCounts(columns, members @ chosen, np.diff(members.indptr), documents.df[columns], tf)
+@kernel
+def _tally(matrix: tuple[Ints, Ints, Ints], rows: Ints, place_of: Ints, tally: Ints, met: Ints) -> Ints:
+    """Add the rows' documents and occurrences to `tally`. Return the places that had no documents before."""
+    starts, columns, counts = matrix
+    found = 0
+    for row in rows:
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            place = np.uint32(place_of[np.uint32(columns[entry])])
+            met[np.uint64(found)] = place
+            found += tally[place, 0] == 0
+            tally[place, 0] += 1
+            tally[place, 1] += counts[entry]
+    return met[:found]
+
+
+def count_classes(
+    documents: Documents,
+    columns: Ints | None = None,
+    progress: Progress | None = None,
+    without: Ints | None = None,
+) -> ClassCounts:
+    """Count distinct `columns`, by default the vocabulary, in one pass over the matrix and with no copy.
+
+    The documents at the places `without` count neither here nor for the vocabulary, which may then be empty.
+    """
+    matrix, recipe, progress = documents.counts, documents.recipe, progress or Progress()
+    if columns is None:
+        whole = without is None
+        columns = documents.vocabulary if whole else documents.within(recipe.min_df, recipe.max_df, without)
+    rows = stable_order(documents.labels.astype(np.int64))
+    if without is not None:
+        rows = rows[np.isin(rows, without, invert=True, kind="table")]
+    sizes = np.bincount(documents.labels[rows], minlength=len(documents.classes))
+    # All other columns share a last place, which never looks new.
+    width = len(columns)
+    place_of = np.full(matrix.shape[1], width, np.int32)
+    place_of[columns] = np.arange(width)
+    tally, met, df = (
+        np.zeros((width + 1, 2), np.int64),
+        np.empty(width + 1, np.int32),
+        np.zeros(width, np.int64),
+    )
+    tally[width] = 1
+    places, held = [], []
+    for members in np.split(rows, np.cumsum(sizes)[:-1]):
+        progress.check()
+        places.append(
+            np.sort(_tally((matrix.indptr, matrix.indices, matrix.data), members, place_of, tally, met))
+        )
+        own = places[-1].astype(np.intp)
+        held.append(tally[own, 0].astype(np.int32))
+        df[own] += held[-1]
+        tally[own, 0] = 0
+    starts = offsets_from(np.array([len(own) for own in places])).astype(np.int32)
+    table = csr_array((np.concatenate(held), np.concatenate(places), starts), shape=(len(sizes), width))
+    return ClassCounts(columns, table, sizes, df, tally[:width, 1].copy())

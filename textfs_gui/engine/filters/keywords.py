@@ -54,7 +54,6 @@ def top_keywords(documents: Documents, filter: Filter, per_class: int) -> pa.Tab
     pinned = np.isin(counts.columns, documents.pinned)
     for label, places, held, scores in class_lists(counts, FORMULAS[filter].one_class):
         kept = np.flatnonzero(_clear(counts, label, places, held))
-        kept = kept[np.argsort(places[kept])]
         kept = kept[best_first(scores[kept])]
         kept = kept[np.argsort(~pinned[places[kept]], kind="stable")[:per_class]]
         lists[label] = places[kept], held[kept], scores[kept]
@@ -71,7 +70,6 @@ def keywords_among(documents: Documents, terms: pa.Table, per_class: int | None 
     own = point(counts).labels
     for label, places, held, scores in class_lists(counts, chi_square):
         kept = np.flatnonzero(_clear(counts, label, places, held) | (own[places] == label))
-        kept = kept[np.argsort(places[kept])]
         kept = kept[best_first(scores[kept])[:per_class]]
         lists[label] = places[kept], held[kept], scores[kept]
     return _table(documents, counts, lists)

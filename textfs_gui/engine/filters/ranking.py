@@ -13,6 +13,7 @@ from textfs_gui.engine.filters.formulas import FORMULAS
 from textfs_gui.engine.filters.scores import class_lists, score_terms
 from textfs_gui.engine.filters.settings import Combine, Filter, FilterSettings
 from textfs_gui.engine.terms.documents import Documents
+from textfs_gui.engine.terms.integers import stable_order
 
 # Scores that agree in this many leading bits are tied: the rest is rounding, from the order of a sum.
 _SIGNIFICANT_BITS = 36
@@ -77,8 +78,7 @@ def _take_turns(queued: Ints, starts: Ints, term_count: int) -> Ints:
 def _in_turns(counts: ClassCounts, filter: Filter, overall: Ints) -> Ints:
     queues = []
     for _, places, _, scores in class_lists(counts, FORMULAS[filter].one_class):
-        tie_order = np.argsort(places)
-        queues.append(places[tie_order][best_first(scores[tie_order])])
+        queues.append(places[best_first(scores)])
     queues.append(overall)
     return _take_turns(np.concatenate(queues), np.cumsum([0, *map(len, queues)]), len(overall))
 
@@ -101,13 +101,14 @@ def rank(
     combine: Combine = Combine.MAX,
     columns: Ints | None = None,
     progress: Progress | None = None,
+    without: Ints | None = None,
 ) -> Ranking:
-    """Rank `columns`, by default the vocabulary. Ties go to higher DF, then to spelling."""
+    """Rank what `count_classes` counts. Ties go to higher DF, then to spelling."""
     progress = progress or Progress()
     progress.check()
     if columns is not None:
-        columns = columns[np.lexsort((columns, -documents.df[columns]))]
-    counts = count_classes(documents, columns)
+        columns = columns[stable_order((len(documents) - documents.df[columns]) << 32 | columns)]
+    counts = count_classes(documents, columns, progress, without)
     progress.check()
     scores = score_terms(counts, filter, combine)
     progress.check()

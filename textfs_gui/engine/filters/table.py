@@ -38,7 +38,7 @@ def score_table(
     The columns are those of `describe`, one for each other filter, and `rare`: too rare for chi-square.
     """
     progress.report("Scoring terms")
-    counts = count_classes(documents)
+    counts = count_classes(documents, progress=progress)
 
     def score(each: Filter) -> Floats:
         progress.check()

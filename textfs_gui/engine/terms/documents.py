@@ -64,15 +64,19 @@ class Documents:
         """For every column, how many of these documents hold it."""
         return frequencies([self.counts.indices], self.counts.shape[1])
 
-    def within(self, min_df: int, max_df: float) -> Ints:
+    def within(self, min_df: int, max_df: float, without: Ints | None = None) -> Ints:
         """The columns within DF limits, in the order that breaks ties: higher DF, then spelling.
 
-        A pinned term is among them if it occurs at all, and a banned one never is.
+        A pinned term is among them if it occurs at all, and a banned one never is. The documents at the
+        places `without`, such as a fold's, do not count.
         """
-        kept = (self.df >= max(min_df, 1)) & (self.df <= max_df * len(self) + 1e-9)
-        kept[self.pinned], kept[self.banned] = self.df[self.pinned] > 0, False
+        df, size = self.df, len(self)
+        if without is not None:
+            df, size = df - frequencies([self.counts[without].indices], len(df)), size - len(without)
+        kept = (df >= max(min_df, 1)) & (df <= max_df * size + 1e-9)
+        kept[self.pinned], kept[self.banned] = df[self.pinned] > 0, False
         columns = np.flatnonzero(kept)
-        return columns.take(stable_order(len(self) - self.df.take(columns)))
+        return columns.take(stable_order(size - df.take(columns)))
 
     @cached_property
     def vocabulary(self) -> Ints:
