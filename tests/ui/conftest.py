@@ -6,7 +6,7 @@ from clicking import MARKERS, User
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QDialog
 
-from textfs_gui.storage import recovery
+from textfs_gui.storage import log, recovery
 from textfs_gui.ui import preferences
 from textfs_gui.ui.jobs import Job
 from textfs_gui.ui.window import MainWindow
@@ -15,6 +15,7 @@ from textfs_gui.ui.window import MainWindow
 @pytest.fixture(autouse=True)
 def private_preferences(tmp_path, monkeypatch):
     monkeypatch.setattr(recovery, "recovery_folder", lambda: tmp_path / "recovery")
+    monkeypatch.setattr(log, "user_log_path", lambda *_: tmp_path / "log")
     # The native format is where Qt's own file dialog keeps its history.
     for kind in (QSettings.Format.IniFormat, QSettings.Format.NativeFormat):
         QSettings.setPath(kind, QSettings.Scope.UserScope, str(tmp_path / "preferences"))
@@ -57,7 +58,7 @@ def new_user(qtbot, no_thread_left_running):
         for dialog in user.window.findChildren(QDialog):
             dialog.reject()
         user.session.jobs.close()
-        user.window.projects.close()
+        user.window.recovering.close()
         user.window.deleteLater()
     assert not [crash for user in users for crash in user.crashes]
 

@@ -11,7 +11,7 @@ from clicking import cells, highlighted, import_words, keep
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.storage import project as storage
 from textfs_gui.storage.recovery import Recovery
-from textfs_gui.ui import preferences, projects
+from textfs_gui.ui import preferences, recovering
 
 
 def what_is_shown(user):
@@ -133,8 +133,7 @@ def test_a_failed_save_or_a_damaged_project_loses_nothing(user, planted, tmp_pat
 
 @pytest.mark.parametrize(("answer", "left"), [("Recover", 1), ("Not now", 1), ("Discard", 0)])
 def test_unsaved_work_is_offered_back_after_a_crash(new_user, planted, tmp_path, monkeypatch, answer, left):
-    monkeypatch.setattr(projects, "RECOVERY_MS", 50)
-    monkeypatch.setattr("textfs_gui.ui.window.warm_up", lambda _: None)
+    monkeypatch.setattr(recovering, "RECOVERY_MS", 50)
     user = new_user()
     user.open(planted)
     kept = keep(user, 5)
@@ -156,6 +155,26 @@ def test_unsaved_work_is_offered_back_after_a_crash(new_user, planted, tmp_path,
         assert later.window.projects.unsaved() == ["Chi-square 5"]
         save_project(later, tmp_path / "work")
         later.until(lambda: not list(tmp_path.glob("recovery/*")))
+
+
+def test_a_search_that_was_never_kept_is_recovered(new_user, planted, tmp_path, monkeypatch):
+    monkeypatch.setattr(recovering, "RECOVERY_MS", 50)
+    user = new_user()
+    user.open(planted)
+    tab = user.tab("Search")
+    user.type(tab.methods.form.editors["size"], 4)
+    user.click("Run")
+    user.until(lambda: list(tmp_path.glob("recovery/*/about.json")))
+    user.wait()
+    assert not user.session.results.kept
+    shutil.copytree(next(tmp_path.glob("recovery/*")), tmp_path / "recovery" / "killed")
+
+    later = new_user()
+    later.window.begin(None)
+    later.click("Recover")
+    kept = later.session.chosen
+    assert kept.name == "Forward stepwise 4 (recovered)" and kept.held_out is not None
+    assert kept.result.terms["term"].to_pylist() == cells(tab.table, "Term")
 
 
 def test_a_project_whose_recipe_cannot_run_here_opens_as_a_copy(user, planted, tmp_path):

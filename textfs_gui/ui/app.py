@@ -13,13 +13,17 @@ from PySide6.QtCore import QObject, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from textfs_gui.ui.startup import resource
+from textfs_gui.storage.log import watch_for_crashes
+from textfs_gui.ui import preferences
+from textfs_gui.ui.errors import LastResort
+from textfs_gui.ui.startup import get_ready, resource
 from textfs_gui.ui.window import MainWindow
 
 # By default a busy worker delays each call from Qt into Python by 5 ms, and a repaint makes hundreds.
 _SWITCH_SECONDS = 0.0001
 _COLLECT_MS = 100
 _SLOW_SECONDS = 0.015
+_CLOSING_MS = 500
 _WITHOUT_DISPLAY = "Start it from a desktop, or use the textfs command, which needs none: textfs --help"
 
 
@@ -72,6 +76,15 @@ def _start_qt() -> QApplication:
     return application
 
 
+def begin(window: MainWindow, path: Path | None) -> None:
+    """Start what had to wait until the window was up."""
+    session = window.session
+    if crash := watch_for_crashes("window"):
+        window.report_crash(crash)
+    session.jobs.start("get ready", "Getting ready", get_ready, bool, session.said.emit, background=True)
+    window.begin(path)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="textfs-gui", description="Choose vocabularies for text classification."
@@ -81,10 +94,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     application = _start_qt()
     configure(application)
     window = MainWindow()
-    sys.excepthook = lambda _kind, error, _traceback: window.report_crash(error)
+    LastResort(window)
+    jobs = window.session.jobs
+    jobs.patience_ms = _CLOSING_MS
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
-    QTimer.singleShot(0, window, lambda: window.begin(path))
+    QTimer.singleShot(0, window, lambda: begin(window, path))
     status = application.exec()
-    window.session.jobs.close()
+    jobs.close()
+    if jobs.any_thread_runs:
+        # Compiling and importing cannot be stopped, and Qt aborts an exit that leaves a thread running.
+        preferences.store().sync()
+        os._exit(status)
     return status

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QThread, QTimer, Signal
+from PySide6.QtCore import QDeadlineTimer, QObject, QThread, QTimer, Signal
 
 from textfs_gui.engine.core.errors import Stopped, TextFSError
 from textfs_gui.engine.core.progress import Progress, Report
@@ -16,6 +16,11 @@ Outcome = TypeVar("Outcome")
 
 # Reports are collected at this pace, however fast they come, so that drawing never floods the event loop.
 POLL_MS = 80
+_SILENT_SECONDS = 0.3
+_COMPILING = Report("Compiling for this computer, which is needed only once")
+
+# Set while any thread compiles a kernel. Every job that needs a new one waits for that.
+compiling = threading.Event()
 
 
 @dataclass(frozen=True)
@@ -37,15 +42,20 @@ class Job(QThread):
         self.background = background
         self.began = time.monotonic()
         self.progress = Progress(self._note)
-        self.report = Report("")
+        self._report, self._reported = Report(""), self.began
         self.partials: list[object] = []
         self.outcome: object = None
-        self.error: Exception | None = None
+        self.error: BaseException | None = None
         self._work = work
         self._turn = turn
 
+    @property
+    def report(self) -> Report:
+        is_silent = time.monotonic() - self._reported > _SILENT_SECONDS
+        return _COMPILING if is_silent and compiling.is_set() else self._report
+
     def _note(self, report: Report) -> None:
-        self.report = report
+        self._report, self._reported = report, time.monotonic()
         if report.partial is not None:
             self.partials[:] = [report.partial]
 
@@ -54,12 +64,12 @@ class Job(QThread):
             with self._turn:
                 self.progress.check()
                 self.outcome = self._work(self.progress)
-        except Exception as error:
+        except BaseException as error:  # a panic in a Rust library is no Exception
             self.error = error
 
     def release(self) -> None:
         """Let go of the data at once, without waiting for the cycle collector."""
-        del self._work, self.progress, self.report, self.partials, self.outcome, self.error
+        del self._work, self.progress, self._report, self.partials, self.outcome, self.error
 
 
 class Jobs(QObject):
@@ -77,6 +87,8 @@ class Jobs(QObject):
         self._alive: list[Job] = []
         self._turns: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._closed = False
+        # How long `close` waits for the jobs that it cancels. Whoever sets it must end the process by force.
+        self.patience_ms: int | None = None
         self._lasting: set[Job] = set()
         self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(self._deliver_reports)
@@ -144,11 +156,18 @@ class Jobs(QObject):
 
     def close(self) -> None:
         """Cancel everything and wait: a thread that outlives the window aborts the process."""
+        if self._closed:
+            return
         self._closed = True
         self._current = {kind: each for kind, each in self._current.items() if each[0] not in self._lasting}
         self.cancel(*self._current)
+        deadline = QDeadlineTimer(-1 if self.patience_ms is None else self.patience_ms)
         for job in self._alive:
-            job.wait()
+            job.wait() if job in self._lasting else job.wait(deadline)
+
+    @property
+    def any_thread_runs(self) -> bool:
+        return any(job.isRunning() for job in self._alive)
 
     def _deliver_reports(self) -> None:
         for kind, (job, listeners) in list(self._current.items()):
@@ -168,10 +187,12 @@ class Jobs(QObject):
             self._poll.stop()
         kind = next((kind for kind, (current, _) in self._current.items() if current is job), None)
         if kind is not None:
-            self._conclude(self._current.pop(kind)[1], outcome, error)
-            self.changed.emit()
+            try:
+                self._conclude(self._current.pop(kind)[1], outcome, error)
+            finally:
+                self.changed.emit()
 
-    def _conclude(self, listeners: Listeners, outcome: object, error: Exception | None) -> None:
+    def _conclude(self, listeners: Listeners, outcome: object, error: BaseException | None) -> None:
         if error is None:
             listeners.done(outcome)
         elif isinstance(error, Stopped) and listeners.stopped:

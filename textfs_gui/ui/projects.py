@@ -1,4 +1,4 @@
-"""Saving and opening projects, asking before unsaved work is lost, and offering it back after a crash."""
+"""Saving and opening projects, and asking before unsaved work is lost."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from textfs_gui.engine.core.errors import TextFSError
@@ -16,27 +16,24 @@ from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Result
 from textfs_gui.engine.core.settings import Settings
-from textfs_gui.storage.recovery import Recovery
 from textfs_gui.storage.versions import PROJECT_SUFFIX
 from textfs_gui.ui import preferences
 from textfs_gui.ui.dialogs import ask_file_to_save, confirm
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.startup import import_everything
 from textfs_gui.ui.state import Attempt, Kept, Offer, Request, Results, Unkept, attempt
-from textfs_gui.ui.widgets.parts import Commands, Notice
+from textfs_gui.ui.widgets.parts import Commands
 from textfs_gui.ui.wording import counted, shortened
 
 if TYPE_CHECKING:
     from textfs_gui.storage.project import Project
 
-RECOVERY_MS = 2_000
 _NAMES_SHOWN = 6
 _DISCARD = "Discard and open"
-_RECOVERY_JOB = "recovery"
 
 
 @dataclass(frozen=True)
-class _State:
+class State:
     """Equal for as long as the user has changed nothing."""
 
     request: Request
@@ -80,30 +77,22 @@ class Projects(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self.path: Path | None = None
-        self.offer = Notice("warning")
-        self._saved: _State | None = None
-        self._recovery = Recovery()
-        self._recoverable: _State | None = None
-        self._abandoned: list[Recovery] = []
-        self._warned = False
+        self._saved: State | None = None
         session.before_leaving = partial(self.ask_before, _DISCARD, recipe_stays=True)
         session.started_afresh.connect(self._forget)
         for signal in (session.results_changed, session.dataset_changed, session.pinning.changed):
             signal.connect(self.changed)
-        timer = QTimer(self, interval=RECOVERY_MS)
-        timer.timeout.connect(self._keep_recoverable)
-        timer.start()
 
-    def _state(self) -> _State | None:
+    def state(self) -> State | None:
         session = self._session
         if session.opened is None:
             return None
         results = tuple((kept.result, kept.validation) for kept in session.results.kept)
-        return _State(session.opened.request, session.pinning.pins, results, session.forms.values())
+        return State(session.opened.request, session.pinning.pins, results, session.forms.values())
 
-    def _differs(self, earlier: _State | None) -> bool:
+    def _differs(self, earlier: State | None) -> bool:
         """A form that has been built since `earlier` was then at its defaults."""
-        now, defaults = self._state(), self._session.forms.defaults
+        now, defaults = self.state(), self._session.forms.defaults
         if now is None or earlier is None:
             return now is not earlier
         return now != replace(earlier, forms={**defaults, **earlier.forms})
@@ -154,7 +143,7 @@ class Projects(QObject):
         else:
             self.save(then)
 
-    def _project(self) -> Project:
+    def project(self) -> Project:
         from textfs_gui.storage.project import Project
         from textfs_gui.ui.results.exports import entries
 
@@ -189,7 +178,7 @@ class Projects(QObject):
     def _write(self, then: Callable[[], object] | None, path: Path) -> None:
         from textfs_gui.storage.project import save_project
 
-        session, state = self._session, self._state()
+        session, state = self._session, self.state()
         results = session.results
 
         def done(_: None) -> None:
@@ -198,12 +187,11 @@ class Projects(QObject):
             # Other data may have been opened meanwhile, which this file does not hold.
             if session.results is results:
                 self.path, self._saved = path, state
-                self._keep_recoverable()
                 session.results_changed.emit()
                 if then is not None and not self._differs(state):
                     then()
 
-        session.write(path, partial(save_project, self._project(), path), done, session.complained.emit)
+        session.write(path, partial(save_project, self.project(), path), done, session.complained.emit)
 
     def holds(self, kept: Kept) -> bool:
         """Whether the project file has this result."""
@@ -218,17 +206,18 @@ class Projects(QObject):
         def opened(as_saved: bool) -> None:
             # Under another recipe it is a copy: Save must not replace the file's own.
             if as_saved:
-                self.path, self._saved = path, self._state()
+                self.path, self._saved = path, self.state()
 
-        self._load(f"Opening {path.name}", load, path, opened)
+        self.load(f"Opening {path.name}", load, path, opened)
 
-    def _load(
+    def load(
         self,
         title: str,
         load: Callable[[Progress], Project],
         path: Path | None,
         then: Callable[[bool], object],
     ) -> None:
+        """`then` hears whether the project is open under its own recipe."""
         session = self._session
 
         def use(project: Project, outcome: Attempt) -> None:
@@ -251,61 +240,3 @@ class Projects(QObject):
 
     def _forget(self) -> None:
         self.path = self._saved = None
-
-    def _keep_recoverable(self) -> None:
-        jobs, recovery = self._session.jobs, self._recovery
-        self.changed.emit()
-        state = self._state() if self.unsaved() else None
-        if state == self._recoverable or jobs.running(_RECOVERY_JOB):
-            return
-        self._recoverable = state
-        project, path = self._project() if state else None, self.path
-
-        def work(progress: Progress) -> None:
-            recovery.save(project, progress.quiet(), path) if project else recovery.discard()
-
-        def failed(message: str) -> None:
-            if not self._warned:
-                self._warned = True
-                self._session.complained.emit(message)
-
-        title = "Keeping a recovery copy"
-        jobs.start(_RECOVERY_JOB, title, work, bool, failed, stopped=bool, background=True)
-
-    def look_for_abandoned(self) -> None:
-        self._abandoned = Recovery.abandoned()
-        self._offer_next()
-
-    def _offer_next(self) -> None:
-        if not self._abandoned:
-            self.offer.clear()
-            return
-        recovery = self._abandoned[0]
-        about = recovery.about()
-
-        def settle(act: Callable[[], object]) -> None:
-            act()
-            if recovery in self._abandoned:
-                self._abandoned.remove(recovery)
-            self._offer_next()
-
-        def adopt(as_saved: bool) -> None:
-            """It stays on disk as this window's own copy, so that a second crash loses nothing either."""
-            self._session.jobs.cancel(_RECOVERY_JOB)
-            settle(self._recovery.discard)
-            self._recovery, self._recoverable = recovery, self._state()
-            self.path = about.saved_as if as_saved else None
-
-        self.offer.say(
-            f"TextFS ended unexpectedly. Unsaved work on {(about.saved_as or about.data_path).name} "
-            f"({counted(about.results, 'result')}, {about.time:%d %b at %H:%M}) can be recovered.",
-            ("Recover", partial(self._load, "Recovering unsaved work", recovery.load, None, adopt)),
-            ("Discard", partial(settle, recovery.discard)),
-            ("Not now", partial(settle, recovery.release)),
-        )
-
-    def close(self) -> None:
-        """Once no job is running."""
-        self._recovery.discard()
-        for recovery in self._abandoned:
-            recovery.release()

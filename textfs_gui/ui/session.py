@@ -14,10 +14,11 @@ from PySide6.QtWidgets import QWidget
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.pins import Pins, Term
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.core.result import Evaluation, Origin, Result
+from textfs_gui.engine.core.result import Origin, Result
 from textfs_gui.engine.core.settings import Settings
 from textfs_gui.engine.methods.table import ENSEMBLE
 from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.ui import all_terms
 from textfs_gui.ui.jobs import Jobs
 from textfs_gui.ui.pinning import Pinning
 from textfs_gui.ui.startup import import_everything
@@ -40,8 +41,6 @@ if TYPE_CHECKING:
 
 Failed = Callable[[str], object]
 Outcome = TypeVar("Outcome")
-
-_ALL_TERMS = "all terms"
 
 
 class Session(QObject):
@@ -164,7 +163,7 @@ class Session(QObject):
     ) -> None:
         """Put other data, or a project's, in place of all that is open. `path` is what the user opened."""
         # What is still being worked out is of the old data, and must not join the new one's results.
-        self.jobs.cancel("data", _ALL_TERMS, *self.results.awaited)
+        self.jobs.cancel("data", all_terms.JOB, *self.results.awaited)
         self.shown, self.opened = outcome, outcome if outcome.dataset else None
         self.results, self.recount = results or Results(), Recount()
         self.chosen, self.term = next(reversed(self.results.kept), None), None
@@ -207,12 +206,6 @@ class Session(QObject):
 
     def keep(self, offer: Offer, failed: Failed, then: Callable[[Kept], object] | None = None) -> None:
         """Add a list to Results, which gives it its held-out score."""
-        from textfs_gui.engine.methods.results import make_result
-
-        def work(progress: Progress) -> Result:
-            return make_result(
-                offer.dataset, offer.method, offer.settings, offer.selection, progress, offer.parents
-            )
 
         def done(result: Result) -> None:
             finish(self.results.matching(offer) or self.results.add(result, offer.dataset.corpus.classes))
@@ -226,7 +219,8 @@ class Session(QObject):
             finish(kept)
         else:
             # Each is a kind of its own: keeping one list must not cancel keeping another.
-            self.jobs.start(self.results.expect(f"keep {id(work)}"), "Adding to Results", work, done, failed)
+            kind = self.results.expect(f"keep {id(done)}")
+            self.jobs.start(kind, "Adding to Results", offer.result, done, failed)
 
     def _announce(self, kept: Kept) -> None:
         """Show a result that has just joined Results."""
@@ -270,31 +264,12 @@ class Session(QObject):
         self.jobs.start(self.results.expect(title), title, partial(work, dataset), done, failed)
 
     def _score_all_terms(self) -> None:
-        """For the results that lack it, newest first. One at a time, since each may take every core."""
-        from textfs_gui.engine.evaluation.judge import all_terms
-        from textfs_gui.engine.methods.rerunning import dataset_for
-
-        dataset, scores, recount = self.dataset, self.results.all_terms, self.recount
-        lacking = [kept for kept in self.results.kept if kept.held_out and kept.baseline not in scores]
-        if dataset is None or not lacking or self.jobs.running(_ALL_TERMS):
-            return
-        scored, baseline = lacking[-1].result.before_refit, lacking[-1].baseline
-
-        def work(progress: Progress) -> Evaluation | None:
-            if scored.origin.fingerprint != dataset.origin.fingerprint:
-                return None
-            own = recount.of(scored, dataset, progress.quiet())
-            own = dataset_for(own, scored, progress.quiet(), scored.origin.split)
-            assert own.test is not None
-            return all_terms(own.training, own.test, scored.settings, progress.quiet())
-
-        def done(evaluation: Evaluation | None) -> None:
-            scores[baseline] = evaluation
+        def scored() -> None:
             self._score_all_terms()
             self.results_changed.emit()
 
-        title = "Scoring all terms, for comparison"
-        self.jobs.start(_ALL_TERMS, title, work, done, lambda _: done(None), background=True)
+        if self.dataset is not None:
+            all_terms.score_next(self.jobs, self.results, self.dataset, self.recount, scored)
 
     def remove(self, kept: Kept) -> None:
         if kept not in self.results.kept:  # other data opened while the user was being asked

@@ -27,14 +27,20 @@ def import_everything(progress: Progress) -> None:
         import textfs_gui.ui.tabs.ensemble.tab
         import textfs_gui.ui.tabs.filters.tab
         import textfs_gui.ui.tabs.search.tab  # noqa: F401
+        from textfs_gui.ui.compiling import watch_compiler
+
+        watch_compiler()
     progress.report("")
 
 
-def warm_up(progress: Progress) -> None:
-    """Take the usual first steps on a few texts, so that their kernels are ready when the user takes them."""
+def get_ready(progress: Progress) -> None:
+    """Load the kernels that users need first or, where the cache lacks any, have them all compiled."""
     import_everything(progress)
-    from textfs_gui.engine.methods import warming
+    from textfs_gui.engine.methods.warming import warm_up_the_usual
+    from textfs_gui.ui.compiling import stamp_path, start_compiler
 
-    for method in ("chi2", "forward"):
-        progress.report("Compiling, which is slow only the first time")
-        warming.warm_up(method, progress.quiet())
+    sample, stamp = resource("sample.csv"), stamp_path()
+    if stamp.exists():
+        warm_up_the_usual(sample, progress.quiet())
+    else:
+        start_compiler(sample, stamp)

@@ -128,6 +128,11 @@ class Offer:
     selection: Selection
     parents: tuple[Result, ...] = ()
 
+    def result(self, progress: Progress) -> Result:
+        from textfs_gui.engine.methods.results import make_result
+
+        return make_result(self.dataset, self.method, self.settings, self.selection, progress, self.parents)
+
 
 @dataclass(frozen=True)
 class Unkept:

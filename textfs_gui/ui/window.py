@@ -14,8 +14,9 @@ from textfs_gui.ui import preferences
 from textfs_gui.ui.dialogs import CrashDialog, ask_file_to_open, ask_folder
 from textfs_gui.ui.menus import Menus, apply_chosen_theme
 from textfs_gui.ui.projects import Projects
+from textfs_gui.ui.recovering import Recovering
 from textfs_gui.ui.session import Session
-from textfs_gui.ui.startup import resource, warm_up
+from textfs_gui.ui.startup import resource
 from textfs_gui.ui.state import Attempt
 from textfs_gui.ui.tabs.table import EXTRA_TABS, PINS, TABS, TabEntry
 from textfs_gui.ui.widgets.page import EmptyState, Page
@@ -45,6 +46,7 @@ class MainWindow(QMainWindow):
         apply_chosen_theme()
         self.session = Session(self)
         self.projects = Projects(self, self.session)
+        self.recovering = Recovering(self.projects, self.session)
         self._discarding = False
         self._last_tab = 0
         self.problem = Notice()
@@ -53,7 +55,7 @@ class MainWindow(QMainWindow):
         self.extras = {entry.title: self._add_extra(entry) for entry in EXTRA_TABS}
         self.pins_link = button(PINS, partial(self.show_tab, PINS), "See and lift pins and bans.", "link")
         self.tabs.setCornerWidget(panel(row(self.pins_link, margin=6)))
-        self.setCentralWidget(panel(column(self.projects.offer, self.problem, self.tabs, gap=0)))
+        self.setCentralWidget(panel(column(self.recovering.offer, self.problem, self.tabs, gap=0)))
         self.results, self.context = self._make_results(), self._make_context()
         self.dock = self._make_dock("Results", self.results)
         self.context_dock = self._make_dock("In context", self.context)
@@ -206,10 +208,7 @@ class MainWindow(QMainWindow):
 
     def begin(self, path: Path | None) -> None:
         """Start what had to wait until the window was up."""
-        self.session.jobs.start(
-            "warm up", "Getting ready", warm_up, lambda _: None, self.run_bar.say, background=True
-        )
-        self.projects.look_for_abandoned()
+        self.recovering.look_for_abandoned()
         if path is not None:
             self.open(path)
 
@@ -290,7 +289,7 @@ class MainWindow(QMainWindow):
         # A kernel that is being compiled cannot be stopped, so vanish first and then wait.
         self.hide()
         self.session.jobs.close()
-        self.projects.close()
+        self.recovering.close()
         event.accept()
 
     def _discard(self) -> None:
