@@ -10,6 +10,14 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+@pytest.fixture(autouse=True)
+def private_log(tmp_path_factory, monkeypatch):
+    """Neither a test nor a process that it starts writes to the user's log."""
+    folder = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+    monkeypatch.setattr("textfs_gui.storage.log.user_log_path", lambda *_: folder / "log")
+
+
 @pytest.fixture(scope="session")
 def shared():
     folder = Path(__file__).resolve().parents[2] / "shared"

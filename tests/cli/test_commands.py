@@ -17,6 +17,7 @@ from textfs_gui.engine.core.progress import Report
 from textfs_gui.engine.core.settings import Model, Settings, setting
 from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.methods.table import METHODS, SEARCHES
+from textfs_gui.storage.log import log_path
 from textfs_gui.storage.reopening import read_term_list
 
 
@@ -249,3 +250,17 @@ def test_options_derive_from_every_type_of_setting():
     )
     assert settings_from(parser.parse_args([]), Every) == Every()
     assert "100%" in parser.format_help()
+
+
+def test_an_unexpected_error_is_one_line_and_goes_to_the_log(monkeypatch, capsys):
+    monkeypatch.setattr(selecting, "run", lambda *_: 1 / 0)
+    assert main(["select", "data.csv", "--method", "chi2", "--out", "terms.txt"]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "ZeroDivisionError" in line and str(log_path()) in line
+    assert "Traceback" in log_path().read_text()
+
+
+def test_a_command_spares_itself_pandas():
+    program = "import sys; from textfs_gui.cli.main import main; sys.exit(main() or 'pandas' in sys.modules)"
+    line = "select data.csv --method chi2 --out terms.xlsx"
+    assert subprocess.run([sys.executable, "-c", program, *line.split()], check=False).returncode == 0

@@ -68,7 +68,7 @@ def add_pin_options(parser: ArgumentParser) -> None:
 def _recipe(arguments: Namespace, lists: dict[str, object]) -> Recipe:
     if arguments.recipe_from is None:
         return settings_from(arguments, Recipe, **lists)
-    from textfs_gui.storage.vocabulary_json import read_vocabulary_json
+    from textfs_gui.storage.saved.vocabulary_json import read_vocabulary_json
 
     saved = read_vocabulary_json(arguments.recipe_from).origin.recipe
     changed = {name: value for name, value in saved if value != Recipe.model_fields[name].default}
@@ -90,7 +90,7 @@ class _Named:
         if not self.names and not self.paths:
             return ()
         from textfs_gui.engine.terms.naming import terms_named
-        from textfs_gui.storage.records import savable
+        from textfs_gui.storage.saved.records import savable
         from textfs_gui.storage.reopening import read_terms
 
         if not all(isinstance(name, str) and name.strip() and savable(name) == name for name in self.names):

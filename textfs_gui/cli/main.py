@@ -1,4 +1,4 @@
-"""Parsing the command line, and how a command ends: JSON and 0, one plain line and 2, or Ctrl-C and 130."""
+"""Parsing the command line, and how a command ends: with JSON, or with one plain line and a status."""
 
 import json
 import os
@@ -11,9 +11,11 @@ from importlib.metadata import version
 from typing import NoReturn
 
 from textfs_gui.cli import ensemble, inspecting, predict, scoring, selecting
+from textfs_gui.cli.process import tune_process
 from textfs_gui.cli.terminal import ProgressLine
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.storage.log import log_error, log_path
 
 # A command is a module: docstring, USAGE, add_arguments(parser), and run(arguments, progress) for the JSON.
 # It imports heavy libraries only inside run, so that help and mistakes appear at once.
@@ -24,7 +26,7 @@ COMMANDS = {
     "ensemble": ensemble,
     "predict": predict,
 }
-MISTAKE, INTERRUPTED = 2, 130
+UNEXPECTED, MISTAKE, INTERRUPTED = 1, 2, 130
 
 
 class _Parser(ArgumentParser):
@@ -90,6 +92,8 @@ def _fail(message: str, status: int) -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        tune_process()
     try:
         with _stoppable() as progress:
             arguments = _parser().parse_args(argv)
@@ -101,4 +105,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("There is not enough memory. Raise --min-df, or use shorter n-grams.", MISTAKE)
     except KeyboardInterrupt:
         return _fail("Stopped.", INTERRUPTED)
+    except Exception as error:
+        log_error(error)
+        return _fail(f"Unexpected error: {error!r}. The details are in {log_path()}.", UNEXPECTED)
     return 0

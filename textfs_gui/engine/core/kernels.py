@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import UserProvidedCacheLocator
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,25 +22,40 @@ _source_digests: dict[str, str] = {}
 
 
 def _source_digest(function: Callable[..., Any]) -> str:
-    """Identify the function's file and the kernel files it imports from.
+    """Identify the function's file, and the kernel files and numbers that it imports.
 
-    numba watches only the file itself, so its cache would go stale when a called kernel changes.
+    numba watches only the file itself, so its cache would go stale when one of the others changes.
     """
     if function.__module__ not in _source_digests:
-        imported = {getattr(value, "__module__", "") for value in function.__globals__.values()}
-        parts = "".join(_source_digests[name] for name in sorted(imported & _source_digests.keys()))
-        source = Path(getfile(function)).read_bytes()
-        _source_digests[function.__module__] = hashlib.sha256(source + parts.encode()).hexdigest()[:16]
+        known = function.__globals__.values()
+        imported = {getattr(value, "__module__", "") for value in known}
+        parts = [_source_digests[name] for name in sorted(imported & _source_digests.keys())]
+        parts += [repr(value) for value in known if isinstance(value, int | float)]
+        source = Path(getfile(function)).read_bytes() + " ".join(parts).encode()
+        _source_digests[function.__module__] = hashlib.sha256(source).hexdigest()[:16]
     return _source_digests[function.__module__]
+
+
+class CacheLocator(UserProvidedCacheLocator):  # type: ignore[misc]
+    """The folder's name identifies the source, so kernels outlast a move, and all installs share them."""
+
+    @classmethod
+    def get_suitable_cache_subpath(cls, _file: str) -> str:
+        return ""
+
+    def get_source_stamp(self) -> None:
+        return None
 
 
 def _compile(function: Function, **options: Any) -> Function:
     compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
-    host_folder = numba.config.CACHE_DIR
+    # A program that imports TextFS keeps its own settings.
+    earlier = numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_DIR = str(user_cache_path("TextFS", False) / "kernels" / _source_digest(function))
-    with suppress(RuntimeError):  # no folder is writable: compile at every start instead
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
+    with suppress(RuntimeError):  # the folder is not writable: compile at every start instead
         compiled.enable_caching()
-    numba.config.CACHE_DIR = host_folder
+    numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES = earlier
     return cast(Function, compiled)
 
 

@@ -1,0 +1,25 @@
+"""What `textfs` does to a process of its own. On a small file, starting and ending are most of its time."""
+
+import atexit
+import gc
+import sys
+
+from textfs_gui.storage.log import watch_for_crashes
+
+# Imports make hundreds of thousands of objects that stay; looking through them for cycles finds nothing.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+class _WithoutPandas:
+    """No command uses pandas, but pyarrow would import it to see whether a list is a Series."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
+def tune_process() -> None:
+    sys.meta_path.insert(0, _WithoutPandas())
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    watch_for_crashes("command")
