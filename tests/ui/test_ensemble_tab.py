@@ -28,15 +28,12 @@ def click_row(tab, row):
 
 
 def test_the_forecast_and_the_preset_follow_the_ticks(user, tab):
-    user.until(
-        lambda: (
-            tab.forecast.text().startswith("18 models, split 60:20:20, ") and "…" not in tab.forecast.text()
-        )
-    )
+    forecast = tab.runner.forecast
+    user.until(lambda: forecast.text().endswith("18 base models, with the documents split 60:20:20."))
     tick(user, "Trigrams")
-    assert tab.forecast.text().startswith("12 models") and tab.settings.preset.value() == "Custom"
+    assert "12 base models" in forecast.text() and tab.settings.preset.value() == "Custom"
     user.choose(tab.settings.preset, "Thorough")
-    assert tab.forecast.text().startswith("48 models")
+    assert "48 base models" in forecast.text()
     tick(user, "Counts")
     tick(user, "TF-IDF")
     assert "at least one" in user.messages() and not tab.run_button.isEnabled()
@@ -46,19 +43,18 @@ def test_run_read_save_and_predict(user, tab, tmp_path):
     user.click("Run")
     fates, (kept,) = cells(tab.table, "Pruning"), user.session.results.kept
     count = fates.count("Kept")
-    assert (
-        fates == ["Kept"] * count + ["Discarded"] * (18 - count)
-        and f"Kept {count} of 18" in tab.status.text()
+    assert fates == ["Kept"] * count + ["Discarded"] * (18 - count) and tab.bar.size_label.text().startswith(
+        f"{count} model"
     )
-    assert tab.bar.standings.cells[0][0].text() == f"{kept.result.held_out.score:.3f}"
+    assert tab.standings.cells[0][0].text() == f"{kept.result.held_out.score:.3f}"
     assert len(tab.curve.series[0].xs) == 30 and not user.messages()
 
-    user.click("Save model's terms…")
+    user.click("Save this model's terms…")
     user.name_file(tmp_path / "first.txt")
-    assert len((tmp_path / "first.txt").read_text().splitlines()) == tab.view.models[0].terms
+    assert len((tmp_path / "first.txt").read_text().splitlines()) == tab.table.models[0].terms
     click_row(tab, 17)
-    assert tab.heat_map.title.text() == tab.view.models[17].spec.label and tab.heat_map.has_data()
-    user.click("Save union…")
+    assert tab.heat_map.title.text() == tab.table.models[17].spec.label and tab.heat_map.has_data()
+    user.click("Save terms…")
     user.name_file(tmp_path / "union.txt")
     assert (tmp_path / "union.txt").read_text().splitlines() == kept.result.terms["term"].to_pylist()
     user.click("Save ensemble…")
@@ -95,7 +91,7 @@ def test_stop_keeps_finished_models_for_the_next_run(user, tab, monkeypatch):
     monkeypatch.setenv("TEXTFS_THREADS", "1")
     monkeypatch.setattr(base.Maker, "make", held_at_the_third)
     user.click("Run", wait=False)
-    user.until(lambda: len(tab.view.models) == 2)
+    user.until(lambda: len(tab.table.models) == 2)
     user.click("Stop", tab)
     assert tab.status.text().startswith("Stopped with 2 of 18") and cells(tab.table, "Pruning") == ["", ""]
     user.click("Run")
@@ -114,6 +110,7 @@ def test_a_failure_is_named_and_other_data_marks_the_ensemble(user, tab, monkeyp
 
 
 def test_validate(user, tab):
+    user.click("▸ Validation")
     user.type(tab.validation_form.editors["rounds"], 2)
     user.click("Validate", tab)
     assert tab.validation.isVisible() and tab.validation.text().startswith(

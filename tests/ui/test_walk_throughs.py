@@ -41,7 +41,7 @@ def test_a_workbook_then_a_ban_then_twenty_keywords_a_class(user, tmp_path):
     assert set(highlighted(user.window.context.body.passages)) == {"visa"}
     user.click("Ban", filters.table)
     keywords = user.turn_to(filters, "Keywords")
-    assert "1 class has fewer than 20" in keywords.summary.text()
+    assert "1 class has fewer than 20" in keywords.footer.summary.text()
     user.click("Save keywords…")
     user.name_file(tmp_path / "keywords")
 

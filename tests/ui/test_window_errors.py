@@ -101,6 +101,7 @@ def test_users_text_is_never_read_as_html(user, tmp_path):
 
 def test_an_unexpected_error_shows_details_to_copy(user, at_work, monkeypatch):
     monkeypatch.setattr("textfs_gui.ui.tabs.filters.limits.tune", lambda *_: 1 / 0)
+    user.turn_to(user.tab("Filters"), "DF limits")
     user.click("Tune limits")
     user.click("Copy details", user.dialog(CrashDialog))
     assert "ZeroDivisionError" in QApplication.clipboard().text()

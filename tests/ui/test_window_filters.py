@@ -74,12 +74,13 @@ def test_the_table_sorts_and_finds(user, tab, monkeypatch, small):
 
 
 def test_tuning_draws_a_heat_map_whose_limits_go_into_the_recipe(user, tab):
+    user.turn_to(tab, "DF limits")
     user.click("Tune limits")
     heat_map, grid = tab.limits.heat_map, tab.limits.grid
     assert np.nanmax(heat_map.scores.values) == heat_map.scores.values[heat_map.chosen] == grid.best.score
     user.click_chart(heat_map, grid.min_dfs.index(5), grid.max_dfs.index(0.5))
     QTest.keyClick(heat_map, Qt.Key.Key_Right)
-    user.click("Use")
+    user.click("Use these limits")
     recipe = user.session.dataset.training.recipe
     assert (recipe.min_df, recipe.max_df) == (10, 0.5)
     assert "the" not in cells(tab.table, "Term") and tab.limits.grid is grid

@@ -63,7 +63,7 @@ def test_saving_its_terms_does_not_save_an_ensemble(user, planted, tmp_path):
     user.tab("Ensemble")
     user.click("Run")
     assert "ensemble" in user.window.results.body.card.subject.toolTip()
-    user.click("Save union…")
+    user.click("Save terms…")
     user.name_file(tmp_path / "terms.txt")
     assert user.window.projects.unsaved() == [user.session.chosen.name]
     user.click("Save ensemble…")

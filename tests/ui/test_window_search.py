@@ -48,25 +48,25 @@ def test_every_search_draws_its_curves_and_gives_the_engine_s_list(user, tab, na
         fill(user, tab, top=8)
     user.click("Run")
     view = tab.plan.view
-    assert user.messages() == "" and "a second" in tab.pace.text()
-    assert tab.rounds.isVisible() == (view.axis == "generation")
-    if tab.rounds.isVisible():
+    assert user.messages() == "" and "a second" in tab.status.text()
+    assert tab.charts.rounds.isVisible() == (view.axis == "generation")
+    if tab.charts.rounds.isVisible():
         names = ["Best", "Current", "Temperature"] if name == "annealing" else ["Best", "Mean ± spread"]
-        assert [line.name for line in tab.rounds.series] == names
-        assert tab.rounds.series[0].ys == [point.score for point in view.history]
-    assert tab.sizes.isVisible() and len(tab.sizes.series) == 3
+        assert [line.name for line in tab.charts.rounds.series] == names
+        assert tab.charts.rounds.series[0].ys == [point.score for point in view.history]
+    assert tab.charts.sizes.isVisible() and len(tab.charts.sizes.series) == 3
     expected = SearchRun(name, user.session.dataset.training, tab.methods.form.settings, Progress()).complete(
         Progress()
     )
     assert list(tab.offer_bar.offer.selection.columns) == list(expected.columns)
-    assert tab.sizes.chosen == len(cells(tab.table, "Chi-square's list")) == len(expected.columns)
+    assert tab.charts.sizes.chosen == len(cells(tab.table, "Chi-square's list")) == len(expected.columns)
     assert "suggested size" in tab.offer_bar.summary.text() and "chi-square" in tab.offer_bar.summary.text()
 
 
 def test_a_size_is_chosen_by_click_or_key_with_chi_square_s_list_beside_it(user, tab):
     fill(user, tab, max_size=8)
     user.click("Run")
-    user.click_chart(tab.sizes, 3)
+    user.click_chart(tab.charts.sizes, 3)
     QTest.keyClick(user.window.focusWidget(), Qt.Key.Key_Right)
     user.wait()
     rivals = cells(tab.table, "Chi-square's list")
@@ -77,7 +77,7 @@ def test_a_size_is_chosen_by_click_or_key_with_chi_square_s_list_beside_it(user,
 def test_stop_keeps_what_was_found_and_continue_ends_as_if_never_stopped(user, tab, held):
     fill(user, tab, size=8)
     user.click("Run", wait=False)
-    user.until(lambda: tab.sizes.series)
+    user.until(lambda: tab.charts.sizes.series)
     assert "step 1 of 8" in user.window.run_bar.status.text()
     user.click("Stop", user.window.run_bar)
     assert len(tab.offer_bar.offer.selection.columns) == len(cells(tab.table, "Term")) == 1
@@ -103,7 +103,7 @@ def test_closing_during_a_search_leaves_no_thread(user, tab, held):
 def test_the_forecast_follows_the_settings_and_refuses_the_hopeless(user, tab):
     user.choose(tab.methods.picker, "Best subset")
     fill(user, tab, top=10)
-    user.until(lambda: tab.forecast.text().startswith("1,023 evaluations"))
+    user.until(lambda: "for 1,023 evaluations" in tab.runner.forecast.text())
     fill(user, tab, top=80)
     user.until(user.messages)
     assert "At most the top" in user.messages()

@@ -49,10 +49,10 @@ def test_from_a_file_to_a_saved_vocabulary_by_clicks_alone(user, planted, tmp_pa
     search = user.tab("Search")
     user.type(search.methods.form.editors["max_size"], 12)
     user.click("Run")
-    curve = drawn(search.sizes, pg.PlotCurveItem)[-1]
+    curve = drawn(search.charts.sizes, pg.PlotCurveItem)[-1]
     assert list(curve.xData) == list(range(1, 13))
     assert list(curve.yData) == [point.score for point in search.plan.view.history]
-    user.click_chart(search.sizes, 6)
+    user.click_chart(search.charts.sizes, 6)
     terms = cells(search.table, "Term")
     assert len(terms) == 6 and set(terms) <= markers
     assert not any(

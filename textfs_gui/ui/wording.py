@@ -1,7 +1,15 @@
 """Numbers and users' text as the window shows them."""
 
+from __future__ import annotations
+
 import html
 import math
+from typing import TYPE_CHECKING
+
+from textfs_gui.engine.evaluation.settings import Resampling
+
+if TYPE_CHECKING:
+    from textfs_gui.engine.evaluation.validation import Validation
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -22,10 +30,16 @@ def short_number(value: float) -> str:
     return f"{value:.3g}"
 
 
+def percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
 def duration(seconds: float) -> str:
     for size, unit in ((3600, "h"), (60, "min")):
         if seconds >= 1.5 * size:
             return f"{seconds / size:,.0f} {unit}"
+    if seconds < 1:
+        return f"{max(1, 1000 * seconds):.0f} ms"
     return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
 
 
@@ -43,6 +57,16 @@ def shortened(text: str, length: int) -> str:
 def in_sentence(label: str) -> str:
     """“Macro F1” becomes “macro F1”, but “F1 of one class” stays."""
     return label[0].lower() + label[1:] if label[1:2].islower() else label
+
+
+def validated(validation: Validation, documents: str) -> str:
+    noun = "fold" if validation.resampling is Resampling.FOLDS else "bootstrap sample"
+    done = len(validation.scores)
+    rounds = ("" if done == validation.rounds else f"{done} of ") + counted(validation.rounds, noun)
+    return (
+        f"Validated over {rounds} of {documents}: {in_sentence(validation.metric.label)} "
+        f"{validation.mean:.3f} ± {validation.spread:.3f}"
+    )
 
 
 def tooltip(text: str) -> str:

@@ -16,10 +16,9 @@ from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
 from textfs_gui.ui.tables.model import Column, share_text
 from textfs_gui.ui.tables.terms import TERM, TermTable
-from textfs_gui.ui.tabs.ensemble.views import validated
 from textfs_gui.ui.widgets.form import SettingsForm
 from textfs_gui.ui.widgets.parts import STRETCH, Commands, Notice, button, column, label, panel, row
-from textfs_gui.ui.wording import counted
+from textfs_gui.ui.wording import counted, validated
 
 _ABOUT = (
     "Validate repeats the whole method on parts of the training documents, and scores each new list on the "

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Union, get_args, get_origin
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QLocale, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QValidator, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLayout, QLineEdit, QSizePolicy, QWidget
 
 from textfs_gui.engine.core.settings import Choice, trait
 from textfs_gui.storage.summaries import is_share
 from textfs_gui.ui.widgets.parts import Remedy, button, label, row
-from textfs_gui.ui.wording import shortened
+from textfs_gui.ui.wording import shortened, tooltip
 
 Options = Sequence[tuple[str, Any]]
 _NO_BOUND = 1e12
@@ -28,6 +28,17 @@ class Editor(QWidget):
         self._line = row(control, *others, gap=4)
         self.setLayout(self._line)
         self.control: QWidget = control.control if isinstance(control, Editor) else control
+
+    def set_name(self, name: str) -> None:
+        self.control.setAccessibleName(name)
+
+    def captioned(self, name: str, tip: str) -> QLayout:
+        """This editor after its name, for use outside a form."""
+        caption = label(name, tip=tip)
+        caption.setBuddy(self.control)
+        self.set_name(name)
+        self.setToolTip(tooltip(tip))
+        return row(caption, self)
 
     def add_button(self, text: str, tip: str, action: Callable[[], object]) -> QWidget:
         link = button(text, action, tip, "link")
@@ -130,6 +141,9 @@ class SwitchEditor(Editor):
         super().__init__(self.box)
         self.box.clicked.connect(self.edited)
 
+    def set_name(self, name: str) -> None:
+        self.box.setText(name)
+
     def value(self) -> bool:
         return self.box.isChecked()
 
@@ -219,7 +233,7 @@ class NumberEditor(Editor):
         self._exact: float | None = None
         self._shown: float | None = None
         self.box.setDecimals(decimals)
-        self.box.setSuffix(" %" if share else "")
+        self.box.setSuffix("%" if share else "")
         self.box.setSpecialValueText(unset or "")
         self.set_range(low, high)
         self.box.valueChanged.connect(self.edited)
@@ -256,6 +270,10 @@ class RangeEditor(Editor):
         super().__init__(self.low, dash, self.high)
         self.low.edited.connect(lambda: self._follow(self.low, self.high))
         self.high.edited.connect(lambda: self._follow(self.high, self.low))
+
+    def set_name(self, name: str) -> None:
+        self.low.set_name(f"{name}, from")
+        self.high.set_name(f"{name}, to")
 
     def _follow(self, moved: NumberEditor, other: NumberEditor) -> None:
         if self.low.box.value() > self.high.box.value():

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -11,6 +10,7 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QFormLayout,
     QLabel,
+    QLineEdit,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -20,14 +20,14 @@ from PySide6.QtWidgets import (
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.settings import Settings, trait
 from textfs_gui.ui.state import Forms
-from textfs_gui.ui.widgets.editors import Editor, editor_for
+from textfs_gui.ui.widgets.editors import Editor, SwitchEditor, editor_for
 from textfs_gui.ui.widgets.parts import Notice, Remedy, button, label
 from textfs_gui.ui.wording import tooltip
 
 S = TypeVar("S", bound=Settings)
 
 # The same in every form, so that the forms of one tab line up.
-_LABEL_CHARACTERS = 16
+_LABEL_CHARACTERS = 17
 _ADVANCED = "Advanced"
 # A new row reaches the scroll area through several layouts, each a turn of the event loop.
 _SETTLING_MS = 30
@@ -93,6 +93,7 @@ class SettingsForm(QWidget, Generic[S]):
             "", lambda: self._toggled(title), "Show or hide more settings.", "link"
         )
         fold.setCheckable(True)
+        fold.setAccessibleName(title)
         fold.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._layout.addRow(fold)
 
@@ -104,13 +105,17 @@ class SettingsForm(QWidget, Generic[S]):
         self._insert(self._layout.rowCount(), field.title or name, field.description or "", row)
 
     def _insert(self, position: int, title: str, tip: str, row: _Row) -> None:
-        caption = label(title.replace("n-gram", "n-\u2060gram"), wrap=True, tip=tip)
-        caption.setFixedWidth(_LABEL_CHARACTERS * self.fontMetrics().horizontalAdvance("x"))
-        caption.setBuddy(row.editor.control)
-        row.editor.setToolTip(tooltip(tip))
-        row.editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        row.editor.control.setAccessibleName(title)
-        self._layout.insertRow(position, caption, row.editor)
+        editor = row.editor
+        editor.set_name(title)
+        editor.setToolTip(tooltip(tip))
+        editor.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        if isinstance(editor, SwitchEditor):
+            self._layout.insertRow(position, editor)
+        else:
+            caption = label(title, wrap=True, tip=tip)
+            caption.setFixedWidth(_LABEL_CHARACTERS * self.fontMetrics().horizontalAdvance("x"))
+            caption.setBuddy(editor.control)
+            self._layout.insertRow(position, caption, editor)
         self._rows.append(row)
 
     def _row_of(self, widget: QWidget) -> int:
@@ -118,10 +123,10 @@ class SettingsForm(QWidget, Generic[S]):
         return int(position[0])
 
     def add_row(
-        self, title: str, tip: str, editor: Editor, after: str = "", applies: Callable[[S], bool] = bool
+        self, title: str, tip: str, editor: Editor, before: str = "", applies: Callable[[S], bool] = bool
     ) -> None:
-        """A row that the form does not read: under the field `after`, or else the last above the fold."""
-        position = self._row_of(self.editors[after]) + 1 if after else self._row_of(self.fold)
+        """A row that the form does not read: above the field `before`, or else above the fold."""
+        position = self._row_of(self.editors[before] if before else self.fold)
         self._insert(position, title, tip, _Row(editor, "", applies))
         self._show_rows()
 
@@ -132,20 +137,6 @@ class SettingsForm(QWidget, Generic[S]):
     def show_note(self, note: QLabel, text: str) -> None:
         note.setText(text)
         self._layout.setRowVisible(note, bool(text))
-
-    def follow_in_tab_order(self, previous: QWidget) -> None:
-        """Left alone, a form that is added late would come last in the window."""
-        rows = sorted([*self.folds.values(), *(row.editor for row in self._rows)], key=self._row_of)
-        parts = (part for row in (previous, *rows) for part in (row, *row.findChildren(QWidget)))
-        stops = [
-            part
-            for part in parts
-            if part.focusPolicy() & Qt.FocusPolicy.TabFocus
-            and not part.focusProxy()
-            and part.window() is self.window()
-        ]
-        for before, after in pairwise(stops):
-            QWidget.setTabOrder(before, after)
 
     def set_settings(self, settings: S) -> None:
         """Show these, without signalling a change."""
@@ -185,10 +176,12 @@ class SettingsForm(QWidget, Generic[S]):
             self.blockSignals(False)
 
     def commit(self) -> bool:
-        """Take in a number that is still being typed. Returns whether the form is valid."""
-        for box in self.findChildren(QAbstractSpinBox):
-            if box.hasFocus():
-                box.interpretText()
+        """Take in what is still being typed. Returns whether the form is valid."""
+        focus = self.focusWidget()
+        if isinstance(focus, QAbstractSpinBox):
+            focus.interpretText()
+        elif isinstance(focus, QLineEdit) and focus.isModified():
+            focus.editingFinished.emit()
         return self.valid
 
     def complain(self, message: str, name: str, *remedies: Remedy) -> None:

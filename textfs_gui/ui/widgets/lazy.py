@@ -13,6 +13,7 @@ class LazyPage(QWidget):
         self._followed: object = None
         for signal in (session.dataset_changed, session.results_changed, session.result_chosen):
             signal.connect(self.refresh)
+        session.started_afresh.connect(self.forget)
 
     def basis(self) -> object:
         """All that the page depends on; None while it has nothing to show."""
@@ -20,6 +21,10 @@ class LazyPage(QWidget):
 
     def follow(self) -> None:
         raise NotImplementedError
+
+    def forget(self) -> None:
+        """Let go of the old data, which a page that is out of view would otherwise keep in memory."""
+        self._followed = None
 
     def refresh(self) -> None:
         if self.isVisible() and (basis := self.basis()) != self._followed:

@@ -15,6 +15,15 @@ from textfs_gui.ui.widgets.parts import column, label
 from textfs_gui.ui.wording import tooltip
 
 
+def offer_classes(form: SettingsForm[Any], classes: Sequence[str]) -> None:
+    """For a metric of one class. The form forgets a class that is not among these."""
+    editor, chosen = form.editors["target_class"], form.settings.target_class
+    assert isinstance(editor, OptionEditor)
+    unset = trait(Scoring.model_fields["target_class"], "unset")
+    editor.set_options([(unset, None), *((name, name) for name in classes)])
+    form.set_settings(form.settings.changed(target_class=chosen if chosen in classes else None))
+
+
 class MethodForm(QWidget):
     """What the user has set carries over to the next method; all else takes that method's defaults."""
 
@@ -71,14 +80,7 @@ class MethodForm(QWidget):
         self._classes = classes
         if self._set_by_user.get("target_class") not in classes:
             self._set_by_user.pop("target_class", None)
-        self._offer_classes()
-
-    def _offer_classes(self) -> None:
-        editor = self.form.editors["target_class"]
-        assert isinstance(editor, OptionEditor)
-        unset = trait(Scoring.model_fields["target_class"], "unset")
-        editor.set_options([(unset, None), *((name, name) for name in self._classes)])
-        self.form.set_settings(self.form.settings.changed(target_class=self._set_by_user.get("target_class")))
+        offer_classes(self.form, classes)
 
     def _form_for(self, method: str) -> SettingsForm[Any]:
         kind = self._methods[method].settings
@@ -94,7 +96,6 @@ class MethodForm(QWidget):
             if self._extend is not None:
                 self._extend(form)
             self._layout.addWidget(form)
-            form.follow_in_tab_order(self.picker)
         return self._forms[kind]
 
     def _edited(self) -> None:
@@ -106,7 +107,7 @@ class MethodForm(QWidget):
         self.form = self._form_for(self.method)
         self._help.setText(self._methods[self.method].help)
         self.form.set_settings(type(self.form.settings)())
-        self._offer_classes()
+        offer_classes(self.form, self._classes)
         self.form.take(
             {name: value for name, value in self._set_by_user.items() if name in self.form.editors}
         )

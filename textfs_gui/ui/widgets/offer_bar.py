@@ -1,51 +1,47 @@
-"""The footer of a method's tab: the list in one line, with Keep and Save."""
+"""The footer under a list of terms, with Keep and Save."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-
-from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from textfs_gui.engine.methods.table import METHODS
 from textfs_gui.ui.dialogs import ask_vocabulary_file
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Offer
-from textfs_gui.ui.widgets.parts import Commands, Notice, button, column, label, row
+from textfs_gui.ui.widgets.footer import Footer
+from textfs_gui.ui.widgets.parts import Commands, button
 from textfs_gui.ui.wording import counted
 
+_KEEP_TIP = "Add this list to Results, with its held-out score. (Ctrl+K)"
+_SAVE_TIP = "Keep this list and write it to a file. (Ctrl+L)"
 
-class OfferBar(QWidget):
+
+class OfferBar(Footer):
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        self.keep_button = button("Keep", self.keep, _KEEP_TIP, icon="keep")
+        self.save_button = button("Save…", self.save, _SAVE_TIP, "primary", icon="save")
+        super().__init__(self.keep_button, self.save_button)
         self._session = session
         self.offer: Offer | None = None
         self.barred = False
-        self.problem = Notice()
-        self.size_label = label(role="figure")
-        self.summary = label(role="muted", wrap=True)
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.summary.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
-        self.keep_button = button(
-            "Keep", self.keep, "Add this list to Results, with its held-out score. (Ctrl+K)"
-        )
-        self.save_button = button(
-            "Save…", self.save, "Keep this list and write it to a file. (Ctrl+L)", "primary"
-        )
-        line = row(
-            self.size_label, self.summary, self.keep_button, self.save_button, gap=10, grow=self.summary
-        )
-        self.setLayout(column(self.problem, line))
-        self.show_offer(None, "")
+        self._available = False
+        self._asked: Callable[[Offer], None] | None = None
+        self._enable()
 
     def show_offer(self, offer: Offer | None, summary: str) -> None:
-        self.offer = offer
-        self.size_label.setText(counted(len(offer.selection.columns), "term") if offer else "")
-        self.size_label.setVisible(offer is not None)
-        self.summary.setText(summary)
+        asked, self._asked = self._asked, None
+        self.offer, self._available = offer, offer is not None
+        self.say(summary, counted(len(offer.selection.columns), "term") if offer else "")
         self._enable()
+        if asked is not None:
+            self._use(asked)
 
     def withdraw(self) -> None:
-        """Another list is on its way. The line stays as it is, so that it does not flicker."""
+        """Another list is on its way, and gets any click made meanwhile.
+
+        A click on Save is itself what ends the typing of a size, so the buttons must stay as they are.
+        """
         self.offer = None
-        self._enable()
 
     def bar(self, barred: bool) -> None:
         """While barred, a list can be neither kept nor saved."""
@@ -54,24 +50,30 @@ class OfferBar(QWidget):
 
     def _enable(self) -> None:
         for each in (self.keep_button, self.save_button):
-            each.setEnabled(self.offer is not None and not self.barred)
+            each.setEnabled(self._available and not self.barred)
 
     def commands(self) -> Commands:
-        return {"keep": self.keep, "save": self.save} if self.offer and not self.barred else {}
+        return {"keep": self.keep, "save": self.save} if self.keep_button.isEnabled() else {}
 
     def keep(self) -> None:
-        if self.offer is not None:
-            self.problem.clear()
-            self._session.keep(self.offer, self.problem.say)
+        self._use(partial(self._session.keep, failed=self.problem.say))
 
     def save(self) -> None:
-        offer, session = self.offer, self._session
-        if offer is None:
+        self._use(self._save)
+
+    def _use(self, action: Callable[[Offer], None]) -> None:
+        if not self.keep_button.isEnabled():
             return
+        self.problem.clear()
+        if self.offer is None:
+            self._asked = action
+        else:
+            action(self.offer)
+
+    def _save(self, offer: Offer) -> None:
+        session, failed = self._session, self.problem.say
 
         def chosen(path: Path) -> None:
-            self.problem.clear()
-            failed = self.problem.say
             session.keep(offer, failed, lambda kept: session.save(kept.result, path, failed))
 
         name = f"{METHODS[offer.method].label} {len(offer.selection.columns)}"

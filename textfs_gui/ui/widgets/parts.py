@@ -87,7 +87,8 @@ class IconButton(QToolButton):
     """A small button with no caption."""
 
     def __init__(self, icon: str, name: str, action: Callable[[], object]) -> None:
-        super().__init__(autoRaise=True, icon=icons.icon(icon))
+        super().__init__(autoRaise=True)
+        self.setIcon(icons.icon(icon))
         self.setFixedSize(22, 22)
         self.setAccessibleName(name)
         self.setToolTip(tooltip(name))

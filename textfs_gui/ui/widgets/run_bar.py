@@ -40,8 +40,11 @@ class RunBar(QWidget):
         self.status = label(role="muted")
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName("Progress")
         self.bar.setFixedWidth(200)
-        self.stop_button = button("Stop", self.stop, "End this now; a search keeps what it has found. (Esc)")
+        self.stop_button = button(
+            "Stop", self.stop, "End this now; a search keeps what it has found. (Esc)", icon="stop"
+        )
         layout = row(self.status, self.bar, self.stop_button, grow=self.status)
         layout.setContentsMargins(10, 0, 6, 0)
         self.setLayout(layout)

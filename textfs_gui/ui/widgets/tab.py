@@ -1,19 +1,37 @@
 """The skeleton of a tab: settings on the left; charts, a table and a footer on the right."""
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QWidget
 
 from textfs_gui.ui import preferences
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.widgets.parts import GAP, STRETCH, Commands, Part, column, label, panel, row
 
-_SIDE_CHARACTERS = 44
+_MARGIN = 12
+# The settings take this share of the width, within these numbers of characters.
+_SIDE_SHARE, _NARROWEST, _WIDEST = 0.23, 49, 60
 
 
-def section(title: str, *parts: Part, link: Part = STRETCH) -> QWidget:
-    """`link` stands at the right of the heading."""
-    return panel(column(row(label(title, "heading"), STRETCH, link), *parts, gap=6))
+def section(title: str, *parts: Part, note: str = "", link: Part = STRETCH, first: bool = False) -> QWidget:
+    """`note` explains the title, and `link` stands at its right. A rule parts it from the section before."""
+    heading = row(label(title, "heading"), label(note, "muted"), STRETCH, link)
+    layout = column(heading, *parts, gap=6)
+    layout.setContentsMargins(0, 0 if first else GAP, 0, 0)
+    return panel(layout, "" if first else "rule")
+
+
+def split(name: str, upper: QWidget, lower: QWidget, upper_percent: int = 52) -> QSplitter:
+    """Where the user drags the boundary is remembered under `name`."""
+    splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
+    splitter.addWidget(upper)
+    splitter.addWidget(lower)
+    splitter.setSizes([100 * upper_percent, 100 * (100 - upper_percent)])
+    key = f"splitters/{name}"
+    if isinstance(saved := preferences.store().value(key), QByteArray):
+        splitter.restoreState(saved)
+    splitter.splitterMoved.connect(lambda: preferences.store().setValue(key, splitter.saveState()))
+    return splitter
 
 
 class Tab(QWidget):
@@ -31,36 +49,24 @@ class Tab(QWidget):
         settings: list[Part],
         actions: list[Part],
         header: list[Part],
-        charts: QWidget,
-        table: QWidget,
+        body: QWidget,
         footer: list[Part],
-        charts_percent: int = 55,
     ) -> None:
         """`settings` scroll if they must; `actions` stay in view under them."""
-        self.side = QScrollArea(widgetResizable=True)
-        self.side.setFrameShape(QFrame.Shape.NoFrame)
-        self.side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        content, pinned = QFrame(), column(self.side, gap=0, grow=self.side)
-        side = panel(pinned, "side")
-        self.side.setWidget(content)
-        side.setFixedWidth(_SIDE_CHARACTERS * self.fontMetrics().horizontalAdvance("x") + 30)
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
-        main = column(margin=10)
+        scrolled, content = QScrollArea(widgetResizable=True), QFrame()
+        scrolled.setFrameShape(QFrame.Shape.NoFrame)
+        scrolled.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scrolled.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scrolled.setWidget(content)
+        for see_through in (content, scrolled.viewport()):
+            see_through.setAutoFillBackground(False)
+        pinned, main = column(scrolled, gap=0, grow=scrolled), column()
+        self._side = panel(pinned, "side")
         # The parts come last: a widget is styled afresh whenever one of its ancestors gets a parent.
-        self.setLayout(row(side, main, gap=0, grow=main))
-        content.setLayout(column(*settings, STRETCH, margin=12, gap=14))
-        pinned.addLayout(column(*actions, margin=12 if actions else 0))
-        main.addLayout(column(*header))
-        main.addWidget(splitter, 1)
-        splitter.addWidget(charts)
-        splitter.addWidget(table)
-        main.addLayout(column(*footer))
-        splitter.setSizes([100 * charts_percent, 100 * (100 - charts_percent)])
-        key = f"splitters/{type(self).__name__}"
-        if isinstance(saved := preferences.store().value(key), QByteArray):
-            splitter.restoreState(saved)
-        splitter.splitterMoved.connect(lambda: preferences.store().setValue(key, splitter.saveState()))
+        self.setLayout(row(self._side, main, gap=0, grow=main))
+        content.setLayout(column(*settings, STRETCH, margin=_MARGIN, gap=10))
+        pinned.addLayout(column(*actions, margin=_MARGIN))
+        main.addLayout(column(*header, body, *footer, margin=10, grow=body))
 
     def follow_dataset(self) -> None:
         """Catch up with the session's dataset. Called only while the tab is in view."""
@@ -82,3 +88,9 @@ class Tab(QWidget):
         if self._behind and self.session.dataset is not None:
             self._behind = False
             self.follow_dataset()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        character = self.fontMetrics().horizontalAdvance("x")
+        wanted = round(_SIDE_SHARE * self.width())
+        self._side.setFixedWidth(min(max(wanted, _NARROWEST * character), _WIDEST * character))

@@ -16,7 +16,7 @@ from textfs_gui.engine.terms.lists import (
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.ui.dialogs import ask_existing_file, ask_folder
 from textfs_gui.ui.jobs import Jobs
-from textfs_gui.ui.widgets.editors import OpenOptionEditor
+from textfs_gui.ui.widgets.editors import NumberEditor, OpenOptionEditor
 from textfs_gui.ui.widgets.form import SettingsForm
 from textfs_gui.ui.widgets.parts import STRETCH, Remedy, button, column, label, row
 from textfs_gui.ui.wording import counted
@@ -32,6 +32,14 @@ _SPACY_MODELS = sorted(entry_points(group="spacy_models").names)
 _STOP_LISTS = built_in_stop_words()
 
 
+def name_df_units(form: SettingsForm[Recipe]) -> None:
+    """One limit is a count and the other a share, which their labels do not say."""
+    for name, unit in (("min_df", "+ documents"), ("max_df", "% of documents")):
+        editor = form.editors[name]
+        assert isinstance(editor, NumberEditor)
+        editor.box.setSuffix(unit)
+
+
 class StopWordsDialog(QDialog):
     def __init__(
         self, parent: QWidget, words: tuple[str, ...], chosen: Callable[[tuple[str, ...]], object]
@@ -45,7 +53,7 @@ class StopWordsDialog(QDialog):
         lines = (words[start : start + _WORDS_A_LINE] for start in range(0, len(words), _WORDS_A_LINE))
         self.words.setPlainText("\n".join(map(", ".join, lines)))
         advice = label(
-            "These words are left out. Part them with commas, spaces or line breaks.", "muted", wrap=True
+            "These words are left out. Separate them with commas, spaces or line breaks.", "muted", wrap=True
         )
         buttons = row(
             STRETCH, button("Cancel", self.reject), button("Use these", self.accept, role="primary")
@@ -87,6 +95,7 @@ class RecipeForm(SettingsForm[Recipe]):
         }
         super().__init__(Recipe(), _IN_VIEW, pickers, {"Cleaning": _CLEANING, "Kinds of term": _KINDS})
         self._jobs, self._pickers = jobs, pickers
+        name_df_units(self)
         pickers["stop_words"].add_button(
             "Edit", "See and change the list of stop words.", self._edit_stop_words
         )

@@ -30,7 +30,7 @@ from textfs_gui.ui.widgets.parts import (
     panel,
     row,
 )
-from textfs_gui.ui.widgets.tab import Tab, section
+from textfs_gui.ui.widgets.tab import Tab, section, split
 from textfs_gui.ui.wording import shortened
 
 _FIGURES = {
@@ -70,21 +70,20 @@ class DatasetTab(Tab):
             lambda: session.tab_wanted.emit("Filters"),
             "Go to the Filters tab.",
             "primary",
+            icon="filters",
         )
         self._summary = panel(row(*self.figures.values(), margin=10), "card")
         self._charts = panel(row(self.classes, self.lengths))
         self.arrange(
             settings=[
-                section("Columns", self.reading),
-                section("Recipe", self.forms["recipe"]),
-                section("Held-out documents", self.forms["split"]),
+                section("Columns", self.reading, first=True),
+                section("Recipe", self.forms["recipe"], note="how text becomes terms"),
+                section("Held-out documents", self.forms["split"], note="for honest scores"),
             ],
             actions=[self.next_button],
             header=[self.problem, self._summary, self.notes],
-            charts=self._charts,
-            table=self.pages,
+            body=split("dataset", self._charts, self.pages, 38),
             footer=[self.account],
-            charts_percent=38,
         )
         session.shown_changed.connect(self._show_attempt)
         self._show_attempt()

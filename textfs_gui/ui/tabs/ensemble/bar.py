@@ -1,9 +1,7 @@
-"""The footer of the Ensemble tab: how the stacks compare, and what can be done with the pruned one."""
+"""The footer of the Ensemble tab: what pruning has saved, and what can be done with the ensemble."""
 
 from functools import partial
 from pathlib import Path
-
-from PySide6.QtWidgets import QWidget
 
 from textfs_gui.engine.ensemble.settings import Spec
 from textfs_gui.engine.methods.ensemble import ensemble_of, vocabulary_of
@@ -13,45 +11,46 @@ from textfs_gui.ui.dialogs import ask_file_to_save, ask_vocabulary_file
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
 from textfs_gui.ui.tabs.ensemble.predict import Prediction
-from textfs_gui.ui.tabs.ensemble.views import Standings
-from textfs_gui.ui.widgets.parts import STRETCH, Commands, Notice, button, column, row
+from textfs_gui.ui.widgets.footer import Footer
+from textfs_gui.ui.widgets.parts import Commands, button
+from textfs_gui.ui.wording import counted
+
+_PREDICT_TIP = "Label a file's texts with this ensemble or, without one, a saved one."
+_TERMS_TIP = "Save all the terms that the kept models use, as one vocabulary. (Ctrl+L)"
+_SAVE_TIP = "Save the kept models as one file that can label texts."
+_MODEL_TIP = "Save the vocabulary of the kept model that is chosen in the table."
 
 
-class EnsembleBar(QWidget):
+class EnsembleBar(Footer):
+    """`model_link` is for the heading of the table of models."""
+
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        predict = button("Predict…", self._predict, _PREDICT_TIP, icon="predict")
+        self._union_button = button("Save terms…", self._save_union, _TERMS_TIP)
+        self.save_button = button("Save ensemble…", self._save, _SAVE_TIP, icon="save")
+        super().__init__(predict, self._union_button, self.save_button)
         self._session = session
         self.kept: Kept | None = None
         self._spec: Spec | None = None
-        self.problem, self.standings = Notice(), Standings()
-        predict = button(
-            "Predict…", self._predict, "Label a file's texts with this ensemble or, without one, a saved one."
-        )
-        self._model_button = button(
-            "Save model's terms…",
-            self._save_model,
-            "Save the vocabulary of the kept model chosen in the table.",
-        )
-        self._union_button = button(
-            "Save union…", self._save_union, "Save the union of the kept models' vocabularies. (Ctrl+L)"
-        )
-        self._save_button = button(
-            "Save ensemble…", self._save, "Save the kept models as one file that can label texts.", "primary"
-        )
-        buttons = row(predict, STRETCH, self._model_button, self._union_button, self._save_button)
-        self.setLayout(column(self.problem, self.standings, buttons))
-        self.offer(None, None)
+        self.model_link = button("Save this model's terms…", self._save_model, _MODEL_TIP, "link")
 
     def offer(self, kept: Kept | None, spec: Spec | None) -> None:
         """`spec` is the model chosen in the table."""
         self.kept, self._spec = kept, spec
-        if kept is None:
-            self.standings.hide()
-        else:
-            self.standings.show_findings(ensemble_of(kept.result).findings)
-        self._model_button.setEnabled(kept is not None and spec in ensemble_of(kept.result).kept)
+        self.model_link.setVisible(kept is not None)
         self._union_button.setEnabled(kept is not None)
-        self._save_button.setEnabled(kept is not None)
+        self.save_button.setEnabled(kept is not None)
+        if kept is None:
+            self.say("")
+            return
+        ensemble = ensemble_of(kept.result)
+        pruned, full = ensemble.findings.pruned, ensemble.findings.full
+        self.model_link.setEnabled(spec in ensemble.kept)
+        self.say(
+            f"of {full.models}, {full.seconds / pruned.seconds:.1f}× as fast\n"
+            f"{pruned.terms / full.terms:.0%} of their terms",
+            counted(pruned.models, "model"),
+        )
 
     def commands(self) -> Commands:
         return {"save": self._save_union} if self.kept else {}

@@ -1,16 +1,18 @@
 """The settings of the Ensemble tab: a preset, ticks for the base models, and the rest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from textfs_gui.engine.core.settings import Choice, trait
+from textfs_gui.engine.core.settings import Choice
 from textfs_gui.engine.ensemble.settings import PRESETS, EnsembleSettings, Gram, Learner, Values
+from textfs_gui.ui.session import Session
 from textfs_gui.ui.widgets.editors import Editor, OptionEditor
 from textfs_gui.ui.widgets.form import SettingsForm
-from textfs_gui.ui.widgets.parts import column, label, panel, row
-from textfs_gui.ui.wording import tooltip
+from textfs_gui.ui.widgets.method_form import offer_classes
+from textfs_gui.ui.widgets.parts import column, panel
+from textfs_gui.ui.widgets.tab import section
 
 _PRESET_TIP = "Quick is the three linear learners. Thorough is all eight, and takes far longer."
 _CUSTOM = "Custom"
@@ -21,10 +23,14 @@ class TicksEditor(Editor):
 
     def __init__(self, choices: Iterable[Choice]) -> None:
         self.boxes = {choice: QCheckBox(choice.label) for choice in choices}
-        super().__init__(panel(column(*self.boxes.values(), gap=0)))
+        super().__init__(panel(column(*self.boxes.values(), gap=1)))
         self.control = next(iter(self.boxes.values()))
         for box in self.boxes.values():
             box.clicked.connect(self.edited)
+
+    def set_name(self, name: str) -> None:
+        for choice, box in self.boxes.items():
+            box.setAccessibleName(f"{name}: {choice.label}")
 
     def value(self) -> tuple[Choice, ...]:
         return tuple(choice for choice, box in self.boxes.items() if box.isChecked())
@@ -37,14 +43,12 @@ class TicksEditor(Editor):
 class EnsembleForm(QWidget):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         self._presets = {name.title(): EnsembleSettings(learners=each) for name, each in PRESETS.items()}
         self.preset = OptionEditor([(name, name) for name in (*self._presets, _CUSTOM)])
-        self.preset.box.setAccessibleName("Preset")
-        self.preset.setToolTip(tooltip(_PRESET_TIP))
         self.preset.edited.connect(self._take_preset)
-        self._classes = OptionEditor()
         self._ticks = {
             "learners": TicksEditor(Learner),
             "grams": TicksEditor(Gram),
@@ -52,21 +56,20 @@ class EnsembleForm(QWidget):
         }
         scoring = ["metric", "target_class"]
         names = [*(name for name in EnsembleSettings.model_fields if name not in scoring), *scoring]
-        self.form = SettingsForm(EnsembleSettings(), names, {**self._ticks, "target_class": self._classes})
+        self.form = SettingsForm(EnsembleSettings(), names, {**self._ticks, "target_class": OptionEditor()})
         self.form.changed.connect(self._edited)
         self.form.refused.connect(self._edited)
-        heading = row(label("Base models", "heading"), self.preset, grow=self.preset, gap=24)
-        self.setLayout(column(heading, self.form, gap=6))
+        self.form.add_row("Preset", _PRESET_TIP, self.preset, before="learners")
+        self.setLayout(column(section("Ensemble", self.form, note="of base models", first=True)))
+        session.forms.add("ensemble", lambda: self.form.settings, self._restore)
 
-    def set_classes(self, classes: Sequence[str]) -> None:
-        unset, settings = trait(EnsembleSettings.model_fields["target_class"], "unset"), self.form.settings
-        self._classes.set_options([(unset, None), *((name, name) for name in classes)])
-        if settings.target_class not in (None, *classes):
-            self.form.set_settings(settings.changed(target_class=None))
+    def follow_classes(self) -> None:
+        offer_classes(self.form, self._session.classes)
+        self._show_preset()
 
-    def restore(self, settings: EnsembleSettings, classes: Sequence[str]) -> None:
-        self.set_classes(classes)
-        self.form.set_settings(settings)
+    def _restore(self, settings: object) -> None:
+        offer_classes(self.form, self._session.classes)
+        self.form.restore(settings)
         self._show_preset()
 
     def _take_preset(self) -> None:

@@ -1,136 +1,137 @@
 """The DF limits page of the Filters tab: the distribution with its limits, and tuning them."""
 
 from dataclasses import replace
+from functools import partial
 
-import numpy as np
-from PySide6.QtCore import QObject
-
+from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Scoring
 from textfs_gui.engine.evaluation.grid import Cell, Grid
 from textfs_gui.engine.filters.settings import TuningSettings
+from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.engine.methods.tuning import tune
 from textfs_gui.engine.terms.recipe import Recipe
-from textfs_gui.ui.charts.heat_map import HeatMap, Scores
-from textfs_gui.ui.charts.histogram import Histogram, bin_values
+from textfs_gui.ui.charts.heat_map import HeatMap
+from textfs_gui.ui.charts.histogram import Bins, Histogram, bin_values
 from textfs_gui.ui.session import Session
+from textfs_gui.ui.tabs.dataset.recipe import name_df_units
+from textfs_gui.ui.tabs.grid_map import cell_score, show_grid
 from textfs_gui.ui.widgets.data_problem import explain_problem
+from textfs_gui.ui.widgets.footer import Footer
 from textfs_gui.ui.widgets.form import SettingsForm
-from textfs_gui.ui.widgets.parts import Notice, button, label, panel, row
-from textfs_gui.ui.widgets.tab import section
-from textfs_gui.ui.wording import counted, in_sentence
+from textfs_gui.ui.widgets.lazy import LazyPage
+from textfs_gui.ui.widgets.method_form import MethodForm
+from textfs_gui.ui.widgets.parts import Notice, button, column
+from textfs_gui.ui.widgets.runner import Runner
+from textfs_gui.ui.widgets.tab import section, split
+from textfs_gui.ui.wording import counted, percent
 
-_HINT = "“Tune limits” cross-validates a model for each pair of limits, and shows the scores here."
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:.3g}%"
-
-
-def _describe(cell: Cell, grid: Grid) -> str:
-    score = f"{in_sentence(grid.metric.label)} {cell.score:.3f} ± {cell.spread:.3f}"
-    return f"{counted(cell.terms, 'term')}, {score}"
+_HINT = "Press Tune limits. A model is cross-validated for each pair of limits, and the scores appear here."
+_TUNE_TIP = "Find the DF limits with which a model scores best."
+_USE = "Use these limits"
 
 
-def heat_map_scores(grid: Grid) -> Scores:
-    scores = np.full((len(grid.min_dfs), len(grid.max_dfs)), np.nan)
-    notes = {}
-    for cell in grid.cells:
-        place = grid.min_dfs.index(cell.min_df), grid.max_dfs.index(cell.max_df)
-        scores[place], notes[place] = cell.score, _describe(cell, grid)
-    lows, highs = [str(low) for low in grid.min_dfs], [_percent(high) for high in grid.max_dfs]
-    return Scores("Lower limit (documents)", lows, "Upper limit", highs, scores, grid.metric.sign, notes)
+def _frequencies(dataset: Dataset, _: Progress) -> Bins:
+    df = dataset.training.df
+    return bin_values(df[df > 0], len(dataset.training), log=True)
 
 
-class Limits(QObject):
-    """Owns `sections`, for the tab's side, and `page`, for its charts. The limits are the recipe's own."""
+class LimitsPage(LazyPage):
+    """The limits are the recipe's own. The two sections, `runner` and `data_problem` are for the tab."""
 
-    def __init__(self, session: Session, problem: Notice) -> None:
-        super().__init__(problem)
-        self._session, self._problem = session, problem
+    def __init__(self, session: Session, methods: MethodForm) -> None:
+        super().__init__(session)
+        self._methods = methods
         self.grid: Grid | None = None
-        self._tuned_for: object = None
         self._cell: Cell | None = None
+        self._tuned_for: object = None
         self.form = SettingsForm(Recipe(), ("min_df", "max_df"))
-        self.form.changed.connect(lambda: self._revise(self.form.settings))
+        name_df_units(self.form)
         own = [name for name in TuningSettings.model_fields if name not in Scoring.model_fields]
         self.tuning = SettingsForm(TuningSettings(), own)
         self.tuning.keep_in(session.forms, "tuning")
-        self.histogram = Histogram("Document frequency", "Terms", log_counts=True)
+        self.section = section("DF limits", self.form, note="on document frequency")
+        self.tuning_section = section("Tuning", self.tuning)
+        self.runner = Runner(session.jobs, "tune", "Tune limits", _TUNE_TIP, self._tune, icon="tune")
+        self.data_problem = Notice()
+        self.histogram = Histogram("Document frequency: drag the limits", "Terms", log_counts=True)
+        self.heat_map = HeatMap("Score by DF limits", _HINT)
+        self.use_button = button(_USE, self._use, "Put the outlined limits in the recipe.", icon="check")
+        self.footer = Footer(self.use_button)
+        body = split("limits", self.histogram, self.heat_map, 45)
+        self.setLayout(column(body, self.footer, grow=body))
+        self.form.changed.connect(lambda: self._revise(self.form.settings))
         self.histogram.dropped.connect(self._dropped)
-        self.heat_map = HeatMap("Score by limits", _HINT)
         self.heat_map.picked.connect(self._pick)
-        self.tuning_problem = Notice(narrow=True)
-        self.choice = label(role="muted", wrap=True)
-        self.use_button = button("Use", self._use, "Put the outlined limits in the recipe.")
-        self._choice_line = panel(row(self.choice, self.use_button, grow=self.choice))
-        self.heat_map.add_footer(self._choice_line)
-        self.sections = (
-            section("DF limits", self.form),
-            section("Tuning the limits", self.tuning, self.tuning_problem),
-        )
-        self.page = panel(row(self.histogram, self.heat_map))
+        self.runner.changed.connect(self._show_choice)
         session.shown_changed.connect(self._show_recipe)
+        session.dataset_changed.connect(self._drop_old_grid)
+        self._drop_old_grid()
         self._show_recipe()
-        self._show_grid(None)
 
-    def follow_dataset(self) -> None:
-        dataset = self._session.dataset
-        assert dataset is not None
-        origin, df = dataset.origin, dataset.training.df
-        # The grid ignores the recipe's own limits, so it outlives a change of them.
-        basis = origin.fingerprint, origin.split, origin.recipe.changed(min_df=1, max_df=1.0), dataset.pins
-        if basis != self._tuned_for:
-            self._tuned_for = basis
-            self._session.jobs.cancel("tune")
-            self._show_grid(None)
-        self._session.jobs.start(
+    def basis(self) -> object:
+        return self.session.dataset
+
+    def follow(self) -> None:
+        assert self.session.dataset is not None
+        self.session.jobs.start(
             "frequencies",
             "Counting frequencies",
-            lambda _: bin_values(df[df > 0], len(dataset.training), log=True),
-            lambda bins: self.histogram.show_bins(bins, "Documents holding a term"),
-            self._problem.say,
+            partial(_frequencies, self.session.dataset),
+            lambda bins: self.histogram.show_bins(bins, "Documents that hold a term"),
+            self.footer.problem.say,
             background=True,
         )
 
+    def _drop_old_grid(self) -> None:
+        """The grid ignores the recipe's own limits, so it outlives a change of them."""
+        dataset = self.session.dataset
+        assert dataset is not None
+        origin = dataset.origin
+        basis = origin.fingerprint, origin.split, origin.recipe.changed(min_df=1, max_df=1.0), dataset.pins
+        if basis != self._tuned_for:
+            self._tuned_for = basis
+            self._show_grid(None)
+            self.runner.cancel()
+
     def _show_recipe(self) -> None:
-        session = self._session
-        assert session.shown is not None and session.dataset is not None
-        in_use = session.dataset.training.recipe
-        self.form.set_settings(session.shown.request.recipe)
-        self.histogram.set_limits(in_use.min_df, in_use.max_df * len(session.dataset.training))
-        explain_problem(session, {"recipe": self.form}, self._problem)
+        shown, dataset = self.session.shown, self.session.dataset
+        if shown is None or dataset is None:
+            return
+        in_use = dataset.training.recipe
+        self.form.set_settings(shown.request.recipe)
+        self.histogram.set_limits(in_use.min_df, in_use.max_df * len(dataset.training))
+        explain_problem(self.session, {"recipe": self.form}, self.data_problem)
         self._show_choice()
 
     def _revise(self, recipe: Recipe) -> None:
-        assert self._session.opened is not None
-        self._session.revise(replace(self._session.opened.request, recipe=recipe))
+        assert self.session.opened is not None
+        self.session.revise(replace(self.session.opened.request, recipe=recipe))
 
-    def _dropped(self, which: int, documents: float) -> None:
-        dataset = self._session.dataset
-        assert dataset is not None
-        share = documents / len(dataset.training)
-        # On a logarithmic axis the last tenth is a pixel or two wide: a drop there means no limit.
-        limit = (
-            {"max_df": 1.0 if share > 0.9 else float(f"{share:.2g}")}
-            if which
-            else {"min_df": max(1, round(documents))}
-        )
-        self._revise(dataset.training.recipe.changed(**limit))
+    def _set_limits(self, **limits: float) -> None:
+        assert self.session.dataset is not None
+        self._revise(self.session.dataset.training.recipe.changed(**limits))
 
-    def tune(self, scoring: Scoring) -> None:
-        dataset, jobs = self._session.dataset, self._session.jobs
-        assert dataset is not None
-        if not self.tuning.commit():
+    def _dropped(self, upper: int, documents: float) -> None:
+        assert self.session.dataset is not None
+        share = documents / len(self.session.dataset.training)
+        if upper:
+            # On a logarithmic axis the last tenth is a pixel or two wide: a drop there means no limit.
+            self._set_limits(max_df=1.0 if share > 0.9 else float(f"{share:.2g}"))
+        else:
+            self._set_limits(min_df=max(1, round(documents)))
+
+    def _tune(self) -> None:
+        dataset, form = self.session.dataset, self._methods.form
+        if dataset is None or not (form.commit() and self.tuning.commit()):
             return
-        own, shared = self.tuning.settings, {name: getattr(scoring, name) for name in Scoring.model_fields}
-        self.tuning_problem.clear()
-        jobs.start(
-            "tune",
+        own, shared = (
+            self.tuning.settings,
+            {name: getattr(form.settings, name) for name in Scoring.model_fields},
+        )
+        self.runner.start(
             "Tuning DF limits",
             lambda progress: tune(dataset.training, own.changed(**shared), progress),
             self._show_grid,
-            self.tuning_problem.say,
-            stopped=self._show_choice,
             partial=self._show_grid,
         )
 
@@ -144,25 +145,27 @@ class Limits(QObject):
         self._choose(next(cell for cell in self.grid.cells if (cell.min_df, cell.max_df) == limits))
 
     def _choose(self, cell: Cell | None) -> None:
-        self._cell, grid = cell, self.grid
-        if grid is None or cell is None:
-            self.heat_map.show_scores(None)
-        else:
-            place = grid.min_dfs.index(cell.min_df), grid.max_dfs.index(cell.max_df)
-            self.heat_map.show_scores(heat_map_scores(grid), place)
+        self._cell = cell
+        show_grid(self.heat_map, self.grid, cell)
         self._show_choice()
 
     def _show_choice(self) -> None:
-        cell, grid, dataset = self._cell, self.grid, self._session.dataset
-        self._choice_line.setVisible(cell is not None)
-        if cell is not None and grid is not None and dataset is not None:
-            recipe = dataset.training.recipe
-            in_use = (recipe.min_df, recipe.max_df) == (cell.min_df, cell.max_df)
-            self.choice.setText(("Best: " if cell == grid.best else "") + _describe(cell, grid))
-            self.use_button.setEnabled(not in_use)
-            self.use_button.setText("In use" if in_use else "Use")
+        cell, grid, recipe = self._cell, self.grid, self.form.settings
+        in_use = cell is not None and (recipe.min_df, recipe.max_df) == (cell.min_df, cell.max_df)
+        usable = cell is not None and not in_use
+        self.use_button.setText("In use" if in_use else _USE)
+        self.use_button.setEnabled(usable)
+        self.use_button.set_primary(usable and not self.runner.busy)
+        self.runner.button.set_primary(self.runner.busy or not usable)
+        if cell is None or grid is None:
+            self.footer.say("")
+        else:
+            limits = f"{cell.min_df:,}+ documents, and at most {percent(cell.max_df)}"
+            best = " · the best limits" * (cell == grid.best)
+            self.footer.say(
+                f"in {limits}{best}\nCross-validated {cell_score(cell, grid)}", counted(cell.terms, "term")
+            )
 
     def _use(self) -> None:
-        assert self._cell is not None and self._session.dataset is not None
-        recipe = self._session.dataset.training.recipe
-        self._revise(recipe.changed(min_df=self._cell.min_df, max_df=self._cell.max_df))
+        assert self._cell is not None
+        self._set_limits(min_df=self._cell.min_df, max_df=self._cell.max_df)

@@ -9,15 +9,16 @@ from textfs_gui.ui import theme
 from textfs_gui.ui.charts.curves import CurveChart, Series
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
-from textfs_gui.ui.widgets.editors import NumberEditor
+from textfs_gui.ui.widgets.footer import Footer
+from textfs_gui.ui.widgets.form import SettingsForm
 from textfs_gui.ui.widgets.lazy import LazyPage
 from textfs_gui.ui.widgets.method_form import MethodForm
-from textfs_gui.ui.widgets.parts import Notice, button, column, label, panel, row
+from textfs_gui.ui.widgets.parts import column, label, panel
+from textfs_gui.ui.widgets.runner import Runner
 from textfs_gui.ui.widgets.tab import section
 from textfs_gui.ui.widgets.ticks import Ticks
-from textfs_gui.ui.wording import in_sentence, shortened, tooltip
+from textfs_gui.ui.wording import in_sentence, shortened
 
-_JOB = "size chart"
 _AT_FIRST = Filter.CHI2, Filter.IG, Filter.BNS, Filter.DF
 _HINT = "Tick filters and results, and press Draw. Each chooses its terms again in every fold."
 
@@ -37,7 +38,7 @@ def _series(chart: SizeChart, choices: Sequence[Filter | Kept]) -> list[Series]:
 
 
 class SizePage(LazyPage):
-    """The metric, the model and the folds are those of the tab's form. `choices` goes under that form."""
+    """The metric, the model and the folds are those of the tab's form. `section` and `runner` go under it."""
 
     def __init__(self, session: Session, methods: MethodForm) -> None:
         super().__init__(session)
@@ -46,40 +47,31 @@ class SizePage(LazyPage):
         self.filters, self.results = Ticks[Filter](), Ticks[Kept]()
         self.filters.offer([(each.label, each) for each in Filter])
         self.filters.tick(_AT_FIRST)
-        self.largest = NumberEditor(1, 1_000_000)
-        self.largest.set_value(FilterSettings().max_size)
-        self.largest.box.setAccessibleName("Up to")
-        self.largest.setToolTip(tooltip("The largest size at which the filters are scored."))
-        self.chart = CurveChart("Score by size", _HINT)
-        self.problem, self.note = Notice(), label(role="muted", wrap=True)
+        self.form = SettingsForm(FilterSettings(), ["max_size"])
+        self.form.keep_in(session.forms, "size chart")
+        self.chart, self.footer = CurveChart("Score by size", _HINT), Footer()
         self._no_results = label("Lists that you keep can be drawn too.", "muted", wrap=True)
-        self.draw_button = button("Draw", self.draw, "Cross-validate what is ticked. (Ctrl+R)", "primary")
-        self.choices = panel(
+        self.runner = Runner(
+            session.jobs, "size chart", "Draw", "Cross-validate what is ticked.", self.draw, icon="chart"
+        )
+        self.section = panel(
             column(
-                section("Filters to draw", self.filters),
+                section("Filters to draw", self.filters, self.form),
                 section("Results to draw", self._no_results, self.results),
-                gap=14,
             )
         )
-        self.choices.hide()
-        bottom = row(self.note, label("Up to"), self.largest, self.draw_button, grow=self.note)
-        self.setLayout(column(self.chart, self.problem, bottom, grow=self.chart))
-        for signal in (self.filters.edited, self.results.edited, self.largest.edited, methods.changed):
+        self.setLayout(column(self.chart, self.footer, grow=self.chart))
+        for signal in (self.filters.edited, self.results.edited, self.form.changed, methods.changed):
             signal.connect(self._show_note)
         session.dataset_changed.connect(self._leave_dataset)
-        session.forms.add(
-            "size chart", lambda: FilterSettings.checked(max_size=self.largest.value()), self._restore
-        )
         session.forms.add("size chart filters", lambda: " ".join(self.filters.ticked), self._restore)
 
     def _restore(self, value: object) -> None:
-        if isinstance(value, FilterSettings):
-            self.largest.set_value(value.max_size)
-        elif isinstance(value, str):
+        if isinstance(value, str):
             self.filters.tick([each for each in Filter if each in value.split()])
 
     def _leave_dataset(self) -> None:
-        self.session.jobs.cancel(_JOB)
+        self.runner.cancel()
         self._drawn = None
         self.chart.show_series([])
         self._show_note()
@@ -94,14 +86,15 @@ class SizePage(LazyPage):
         self._show_note()
 
     def _asked(self) -> tuple[FilterSettings, list[Filter], list[Kept]]:
-        settings = self._methods.form.settings.changed(max_size=self.largest.value())
+        settings = self._methods.form.settings.changed(max_size=self.form.settings.max_size)
         return settings, self.filters.ticked, self.results.ticked
 
     def _show_note(self) -> None:
         asked = settings, filters, results = self._asked()
-        self.draw_button.setEnabled(bool(filters or results))
-        how = f"{settings.model.label}, on {settings.folds} folds of the training documents."
-        self.note.setText(how if self._drawn in (None, asked) else "Press Draw to follow your changes.")
+        self.runner.allow(bool(filters or results))
+        model = settings.model.label
+        how = f"{model}, cross-validated on {settings.folds} folds of the training documents."
+        self.footer.say(how if self._drawn in (None, asked) else "Press Draw to follow your changes.")
 
     def draw_with(self, results: Sequence[Kept]) -> None:
         self.follow()
@@ -109,9 +102,9 @@ class SizePage(LazyPage):
         self.draw()
 
     def draw(self) -> None:
-        dataset = self.session.dataset
+        dataset, valid = self.session.dataset, self._methods.form.commit() and self.form.commit()
         asked = settings, filters, results = self._asked()
-        if dataset is None or not (filters or results) or not self._methods.form.commit():
+        if dataset is None or not (filters or results) or not valid:
             return
 
         def show(chart: SizeChart) -> None:
@@ -119,9 +112,6 @@ class SizePage(LazyPage):
             self.chart.show_series(_series(chart, [*filters, *results]), "Terms", axis)
 
         self._drawn = asked
-        self.problem.clear()
         self._show_note()
         work = partial(size_chart, dataset, settings, filters, [kept.result for kept in results])
-        self.session.jobs.start(
-            _JOB, "Scoring by size", work, show, self.problem.say, stopped=bool, partial=show
-        )
+        self.runner.start("Scoring by size", work, show, partial=show)

@@ -7,14 +7,14 @@ import pyarrow as pa
 
 from textfs_gui.engine.core.arrays import Bools
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.core.result import Point
+from textfs_gui.engine.core.result import Point, Selection
 from textfs_gui.engine.evaluation.cuts import CutScores
-from textfs_gui.engine.filters.ranking import Ranking
 from textfs_gui.engine.filters.settings import Filter, FilterSettings
 from textfs_gui.engine.filters.table import score_table
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.engine.methods.filtering import keep
 from textfs_gui.ui.charts.histogram import Bins, bin_values
+from textfs_gui.ui.state import Offer
 from textfs_gui.ui.tables.terms import ranked
 
 
@@ -22,7 +22,8 @@ from textfs_gui.ui.tables.terms import ranked
 class Cut:
     """`rows` says of each row of the table whether it is kept."""
 
-    kept: Ranking
+    offer: Offer
+    threshold: float
     rows: Bools
 
 
@@ -43,11 +44,17 @@ class Ranked:
     def serves(self, filter: Filter, settings: FilterSettings) -> bool:
         return filter is self.filter and (settings.combine, settings.folds) == self._fixed
 
+    def possible(self, size: int) -> int:
+        """The nearest size that a cut can have."""
+        return min(max(size, self.ranking.pinned), len(self.ranking))
+
     def cut(self, settings: FilterSettings) -> Cut:
         kept = keep(self.ranking, settings)
         is_kept = np.zeros(len(self.dataset.matrix.terms), dtype=bool)
         is_kept[kept.columns] = True
-        return Cut(kept, is_kept[self.ranking.columns])
+        offer = Offer(self.dataset, self.filter.value, settings, Selection(kept.columns, kept.scores))
+        threshold = float(kept.scores.min()) if settings.threshold is None else settings.threshold
+        return Cut(offer, threshold, is_kept[self.ranking.columns])
 
     def _cut_scores(self, settings: FilterSettings, progress: Progress) -> CutScores:
         if self._scores is None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.progress import Progress
@@ -13,11 +14,13 @@ from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.engine.methods.rerunning import chooser_for
 from textfs_gui.engine.methods.results import terms_table
-from textfs_gui.engine.methods.searching import Forecast, SearchRun, SearchView
+from textfs_gui.engine.methods.searching import SearchRun, SearchView
+from textfs_gui.engine.methods.table import SEARCHES
 from textfs_gui.engine.methods.warming import warm_up
 from textfs_gui.engine.search.settings import SearchSettings
 from textfs_gui.ui.state import Offer
 from textfs_gui.ui.tables.terms import ranked
+from textfs_gui.ui.wording import about, counted
 
 RIVAL = "chi2_term"
 
@@ -32,6 +35,10 @@ class Plan:
     parents: tuple[Result, ...]
     view: SearchView | None = field(default=None, init=False)
     run: SearchRun = field(init=False)
+
+    @property
+    def label(self) -> str:
+        return SEARCHES[self.method].label
 
     def _prepare(self, progress: Progress) -> None:
         candidates = rechoose = None
@@ -59,13 +66,18 @@ class Plan:
         """Whether these terms hold one that was banned, or lack one that was pinned, after it began."""
         if pins == self.dataset.pins or not len(found):
             return False
+        marked = pa.array([term.key for term in (*pins.pinned, *pins.banned)], pa.large_string())
+        found = found.select(["kind", "key"]).filter(pc.is_in(found["key"], marked))
         held = set(zip(found["kind"].to_pylist(), found["key"].to_pylist(), strict=True))
         later = {term.identity for term in pins.pinned} - {term.identity for term in self.dataset.pins.pinned}
         return not later <= held or any(term.identity in held for term in pins.banned)
 
-    def forecast(self, progress: Progress) -> Forecast:
+    def forecast(self, progress: Progress) -> str:
         self._prepare(progress)
-        return self.run.forecast(progress)
+        cost = self.run.forecast(progress)
+        check = f", then {about(cost.review_seconds)} to check" if cost.review_seconds >= 1 else ""
+        line = f"Forecast: {about(cost.seconds)} for {counted(cost.evaluations, 'evaluation')}{check}."
+        return f"{line} {cost.note}".strip()
 
     def search(self, settings: SearchSettings, progress: Progress) -> None:
         """Start, or carry on. However it ends, `view` then holds what has been found."""

@@ -1,0 +1,94 @@
+"""The table of base models, in which one is always chosen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QAbstractItemView
+
+from textfs_gui.engine.ensemble.base import Summary
+from textfs_gui.engine.ensemble.settings import Spec
+from textfs_gui.ui.jobs import Jobs
+from textfs_gui.ui.tables.model import Column, Row, score_text
+from textfs_gui.ui.tables.view import Table
+from textfs_gui.ui.wording import duration, percent
+
+_COLUMNS = (
+    Column(
+        "fate", "Pruning", "Whether pruning kept the model.", remark=lambda row: row["problem"], characters=10
+    ),
+    Column("learner", "Learner", characters=17),
+    Column("kind", "Kind of term", "The kind of term, and what the model sees of it.", stretch=True),
+    Column("limits", "DF limits", "The chosen DF limits: at least so many documents, at most this share."),
+    Column("before", "Terms", "The terms of this kind in the training documents."),
+    Column("after", "Used", "The terms that are left after shrinking."),
+    Column("score", "Score", "Its score on training documents that it was not fitted on.", score_text),
+    Column(
+        "seconds", "Time", "How long it took to train.", lambda time: "" if time is None else duration(time)
+    ),
+)
+_SCHEMA = pa.schema(
+    dict.fromkeys(("fate", "problem", "learner", "kind", "limits"), pa.string())
+    | {"before": pa.int64(), "after": pa.int64(), "score": pa.float64(), "seconds": pa.float64()}
+)
+
+
+def _record(model: Summary, kept: Sequence[Spec] | None) -> Row:
+    spec, cell = model.spec, model.chosen
+    record: Row = {"learner": spec.learner.label, "kind": f"{spec.gram.label}, {spec.values.label}"}
+    if model.problem:
+        return record | {"fate": "Failed", "problem": model.problem}
+    return record | {
+        "fate": "" if kept is None else "Kept" if spec in kept else "Discarded",
+        "problem": "",
+        "limits": "Lasso" if cell is None else f"≥{cell.min_df}, ≤{percent(cell.max_df)}",
+        "before": model.terms_before,
+        "after": model.terms,
+        "score": model.score,
+        "seconds": model.seconds,
+    }
+
+
+class ModelTable(Table):
+    chosen_changed = Signal()
+
+    def __init__(self, jobs: Jobs) -> None:
+        super().__init__(jobs, "Base models", "model")
+        self.models: Sequence[Summary] = ()
+        self._survivors: Sequence[Spec] | None = None
+        self._picked: Spec | None = None
+        self._highlighting = False
+        self.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.row_chosen.connect(self._pick)
+        self.rearranged.connect(self._highlight)
+
+    @property
+    def chosen(self) -> Summary | None:
+        """The model that the user picked; or else the first that was kept, or the latest to be trained."""
+        picked = (model for model in self.models if model.spec == self._picked)
+        return next(picked, self.models[0 if self._survivors else -1]) if self.models else None
+
+    def show_models(self, models: Sequence[Summary], kept: Sequence[Spec] | None) -> None:
+        """`kept` is None until pruning has ended. Kept models then come first."""
+        if models is self.models and kept is self._survivors:
+            return
+        shaded = None
+        if kept is not None:
+            models = sorted(models, key=lambda model: model.spec not in kept)
+            shaded, self._picked = np.arange(len(models)) < len(kept), None
+        self.models, self._survivors = models, kept
+        table = pa.Table.from_pylist([_record(model, kept) for model in models], _SCHEMA)
+        self.show_table(table, _COLUMNS if models else (), shaded)
+
+    def _pick(self, place: int) -> None:
+        if not self._highlighting:
+            self._picked = self.models[place].spec
+            self.chosen_changed.emit()
+
+    def _highlight(self) -> None:
+        if self.chosen is not None:
+            self._highlighting = True
+            self.choose_row(self.models.index(self.chosen))
+            self._highlighting = False
+        self.chosen_changed.emit()

@@ -1,0 +1,55 @@
+"""The pruned ensemble beside its rivals."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QGridLayout
+
+from textfs_gui.engine.ensemble.findings import Findings
+from textfs_gui.ui.tables.model import score_text
+from textfs_gui.ui.widgets.parts import label
+from textfs_gui.ui.wording import counted, duration, in_sentence, tooltip
+
+_STACKS = {
+    "Pruned ensemble": "The models that pruning kept, under the ensemble model. This is what is saved.",
+    "Before pruning": "All the base models, under the ensemble model.",
+    "Best single": "The base model that scored best on the training documents.",
+}
+
+
+class Standings(QFrame):
+    """A row for each of the three stacks. Hidden while there are none."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._titles = [label(title, "muted") for title in ("", "Models", "Terms", "Predicts in")]
+        self._names = [
+            label(name, "" if at else "heading", tip=tip) for at, (name, tip) in enumerate(_STACKS.items())
+        ]
+        self.cells = [
+            [label(role="" if at else "heading") for _ in self._titles] for at in range(len(_STACKS))
+        ]
+        grid = QGridLayout(self)
+        grid.setContentsMargins(10, 6, 10, 6)
+        grid.setVerticalSpacing(1)
+        for down, line in enumerate((self._titles, *self.cells)):
+            for across, cell in enumerate(line, 1):
+                grid.addWidget(cell, down, across, Qt.AlignmentFlag.AlignRight)
+        for down, name in enumerate(self._names, 1):
+            grid.addWidget(name, down, 0)
+
+    def show_findings(self, findings: Findings | None) -> None:
+        self.setVisible(findings is not None)
+        if findings is None:
+            return
+        standings, metric = (findings.pruned, findings.full, findings.single), findings.settings.metric
+        held_out = findings.pruned.held_out_score is not None
+        self._titles[0].setText(
+            f"Held-out {in_sentence(metric.label)}" if held_out else "Search score (optimistic)"
+        )
+        self._titles[-1].setToolTip(tooltip(f"The time to label {counted(findings.timed_texts, 'text')}."))
+        self._names[-1].setText(f"Best single: {findings.best.label}")
+        for cells, each in zip(self.cells, standings, strict=True):
+            score = score_text(each.held_out_score if held_out else each.search_score)
+            texts = score, str(each.models), f"{each.terms:,}", duration(each.seconds)
+            for cell, text in zip(cells, texts, strict=True):
+                cell.setText(text)

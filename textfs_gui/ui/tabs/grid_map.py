@@ -1,0 +1,30 @@
+"""The scores of a grid of DF limits, as Filters and Ensemble draw them."""
+
+import numpy as np
+
+from textfs_gui.engine.evaluation.grid import Cell, Grid
+from textfs_gui.ui.charts.heat_map import HeatMap, Scores
+from textfs_gui.ui.wording import counted, in_sentence, percent
+
+
+def cell_score(cell: Cell, grid: Grid) -> str:
+    return f"{in_sentence(grid.metric.label)} {cell.score:.3f} ± {cell.spread:.3f}"
+
+
+def _place(cell: Cell, grid: Grid) -> tuple[int, int]:
+    return grid.min_dfs.index(cell.min_df), grid.max_dfs.index(cell.max_df)
+
+
+def show_grid(chart: HeatMap, grid: Grid | None, outlined: Cell | None) -> None:
+    if grid is None or outlined is None:
+        chart.show_scores(None)
+        return
+    values, notes = np.full((len(grid.min_dfs), len(grid.max_dfs)), np.nan), {}
+    for cell in grid.cells:
+        values[_place(cell, grid)] = cell.score
+        notes[_place(cell, grid)] = f"{counted(cell.terms, 'term')}, {cell_score(cell, grid)}"
+    lows, highs = list(map(str, grid.min_dfs)), list(map(percent, grid.max_dfs))
+    scores = Scores(
+        "Lower DF limit (documents)", lows, "Upper DF limit", highs, values, grid.metric.sign, notes
+    )
+    chart.show_scores(scores, _place(outlined, grid))

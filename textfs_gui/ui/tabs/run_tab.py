@@ -1,0 +1,73 @@
+"""What Search and Ensemble share: work that starts with Run, and whose outcome outlives its data."""
+
+from collections.abc import Callable
+from typing import Any
+
+from textfs_gui.ui.session import Session
+from textfs_gui.ui.state import Unkept
+from textfs_gui.ui.widgets.form import SettingsForm
+from textfs_gui.ui.widgets.parts import Button, Notice, label
+from textfs_gui.ui.widgets.runner import Runner
+from textfs_gui.ui.widgets.tab import Tab
+
+
+class RunTab(Tab):
+    """`status` says how far the work has come, and `warning` what is wrong with the outcome on show."""
+
+    def __init__(self, session: Session, kind: str, tip: str, second_button: Button) -> None:
+        super().__init__(session)
+        self.runner = Runner(session.jobs, kind, "Run", tip, self.when_valid(self.run), second_button)
+        self.runner.changed.connect(self.show_state)
+        self.run_button = self.runner.button
+        self.status, self.warning = label(role="muted", wrap=True), Notice("warning")
+        session.started_afresh.connect(self._start_afresh)
+        session.unkept.append(self.unkept)
+
+    @property
+    def form(self) -> SettingsForm[Any]:
+        raise NotImplementedError
+
+    def run(self) -> None:
+        raise NotImplementedError
+
+    def forecast(self) -> None:
+        """Have the runner expect a run of the form's settings, which are valid."""
+        raise NotImplementedError
+
+    def show_state(self) -> None:
+        """Bring the buttons and the warning in line with the settings, the data and the runner."""
+        raise NotImplementedError
+
+    def clear(self) -> None:
+        """Go back to how the tab was before anything had run."""
+        raise NotImplementedError
+
+    def unkept(self) -> Unkept | None:
+        raise NotImplementedError
+
+    def when_valid(self, act: Callable[[], object]) -> Callable[[], object]:
+        """`act`, after taking in what is still being typed."""
+        return lambda: self.form.commit() and act()
+
+    def lead_with(self, save_button: Button, *, current: bool) -> None:
+        """One button leads: Save while the outcome on show is what Run would give, and otherwise Run."""
+        saves = current and not self.runner.busy
+        save_button.set_primary(saves)
+        self.run_button.set_primary(not saves)
+
+    def settings_changed(self) -> None:
+        self.runner.problem.clear()
+        self.runner.allow(self.form.valid)
+        if self.form.valid and self.session.dataset is not None:
+            self.forecast()
+        else:
+            self.runner.expect(None)
+        self.show_state()
+
+    def leave_dataset(self) -> None:
+        self.runner.expect(None)
+        self.show_state()
+
+    def _start_afresh(self) -> None:
+        self.clear()
+        self.runner.cancel()
