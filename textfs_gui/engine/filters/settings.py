@@ -38,15 +38,21 @@ class FilterSettings(Scoring):
         "How a term's scores for each class become one ranking; turns give small classes their share.",
     )
     size: int | None = setting(
-        None, "Terms", "How many terms to keep; left open, a size is suggested.", unset="Suggest", ge=1
+        None,
+        "Terms to keep",
+        "How many terms to keep; left open, a size is suggested.",
+        unset="Suggest a size",
+        ge=1,
     )
     percent: float | None = setting(
-        None, "Terms (%)", "Keep this percentage of the terms.", unset="Use the count", gt=0, le=100
+        None, "Terms to keep (%)", "Keep this percentage of the terms.", unset="Use the count", gt=0, le=100
     )
     threshold: float | None = setting(
         None, "Lowest score", "Keep the terms that score at least this.", unset="Use the count"
     )
-    max_size: int = setting(1000, "At most", "The largest size to try when the size is suggested.", ge=1)
+    max_size: int = setting(
+        1000, "Try sizes up to", "The largest size to try when the size is suggested.", ge=1
+    )
     model: Model = setting(
         Model.LOGISTIC, "Model", "The classifier that is cross-validated to score terms.", advanced=True
     )
@@ -78,14 +84,14 @@ class TuningSettings(Scoring):
     )
     min_dfs: tuple[int, ...] = setting(
         (1, 2, 3, 5, 10, 20),
-        "Lower limits",
+        "Lower DF limits",
         "The lower DF limits to try, as numbers of documents.",
         advanced=True,
         min_length=1,
     )
     max_dfs: tuple[float, ...] = setting(
         (0.05, 0.1, 0.25, 0.5, 1.0),
-        "Upper limits",
+        "Upper DF limits",
         "The upper DF limits to try, as shares of the documents.",
         advanced=True,
         min_length=1,

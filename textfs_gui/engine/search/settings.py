@@ -10,7 +10,7 @@ from textfs_gui.engine.filters.settings import Filter, check_model
 _MODEL = "Model", "The classifier that is cross-validated to score each subset of terms."
 _CANDIDATES = "Candidates", "The terms that the search may choose from."
 _TOP = "Top N", "How many of the filter's best terms are candidates."
-_SIZE = "Terms", "How many terms to choose; left open, the search suggests a size."
+_SIZE = "Terms to find", "How many terms to choose; left open, the search suggests a size."
 
 
 class Candidates(Choice):
@@ -20,14 +20,16 @@ class Candidates(Choice):
 
 
 class SearchSettings(Scoring):
-    size: int | None = setting(None, *_SIZE, unset="Suggest", ge=1)
-    max_size: int = setting(100, "At most", "The largest size to try when the size is suggested.", ge=1)
+    size: int | None = setting(None, *_SIZE, unset="Suggest a size", ge=1)
+    max_size: int = setting(
+        100, "Try sizes up to", "The largest size to try when the size is suggested.", ge=1
+    )
     model: Model = setting(Model.LOGISTIC, *_MODEL)
     candidates: Candidates = setting(Candidates.ALL, *_CANDIDATES)
     top: int = setting(1000, *_TOP, ge=1)
     top_filter: Filter | None = setting(
         None,
-        "Filter",
+        "Top N by",
         "The filter whose best terms are the candidates; the blend gives every class its share.",
         unset="Blend",
     )
@@ -127,13 +129,15 @@ class StepwiseSettings(SearchSettings):
 
 
 class ForwardSettings(StepwiseSettings):
-    floating: bool = setting(False, "Floating", "After each addition, drop terms that have become useless.")
+    floating: bool = setting(
+        False, "Floating (can drop terms)", "After each addition, drop terms that have become useless."
+    )
 
 
 class BackwardSettings(StepwiseSettings):
     drop_share: float = setting(
         0.4,
-        "Drop a step",
+        "Drop per step",
         "Each step drops this share of the terms that still have to go; 0 drops one at a time.",
         ge=0,
         le=0.9,
@@ -146,7 +150,7 @@ class RandomisedSettings(SearchSettings):
     model: Model = setting(Model.BERNOULLI_NB, *_MODEL)
     size_percent: float | None = setting(
         None,
-        "Terms (%)",
+        "Terms to find (%)",
         "The size as a percentage of the candidates, instead of a count.",
         unset="Use the count",
         gt=0,
@@ -188,7 +192,12 @@ class GeneticSettings(RandomisedSettings):
 class AnnealingSettings(RandomisedSettings):
     generations: int = setting(500, "Steps", "How many times the search cools.", ge=1)
     population: int = setting(
-        10, "Moves a step", "How many changes are tried at each temperature.", advanced=True, ge=2, le=10_000
+        10,
+        "Moves per step",
+        "How many changes are tried at each temperature.",
+        advanced=True,
+        ge=2,
+        le=10_000,
     )
     cooling: float = setting(
         0.99, "Cooling", "Each step multiplies the temperature by this.", advanced=True, gt=0, lt=1

@@ -68,7 +68,9 @@ class Recipe(Settings):
     """Plain data: the stop list and the taxonomy are held here, not as paths to their files."""
 
     lowercase: bool = setting(True, "Ignore case", "Count “Free”, “FREE” and “free” as one term.")
-    ngrams: tuple[int, int] = setting((1, 1), "Words a term", "1–1 is single words; 1–2 adds pairs of words.")
+    ngrams: tuple[int, int] = setting(
+        (1, 1), "Words per term", "1–1 is single words; 1–2 adds pairs of words."
+    )
     min_df: int = setting(
         2, "Lower DF limit", "Leave out terms that occur in fewer training documents than this.", ge=1
     )
@@ -123,7 +125,7 @@ class Recipe(Settings):
         advanced=True,
     )
     character_ngrams: tuple[int, int] = setting(
-        (3, 5), "Characters a term", "The shortest and the longest run of characters.", advanced=True
+        (3, 5), "Characters per term", "The shortest and the longest run of characters.", advanced=True
     )
     taxonomy: tuple[tuple[str, str], ...] = setting(
         (),
@@ -162,7 +164,7 @@ class Recipe(Settings):
         advanced=True,
     )
     syntactic_ngrams: tuple[int, int] = setting(
-        (2, 2), "Words a chain", "The shortest and the longest chain of linked words.", advanced=True
+        (2, 2), "Words per chain", "The shortest and the longest chain of linked words.", advanced=True
     )
     spacy_model: str | None = setting(
         None,
