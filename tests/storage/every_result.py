@@ -22,7 +22,7 @@ from textfs_gui.engine.methods.rerunning import refit, validate_result
 from textfs_gui.engine.methods.table import COMBINATIONS, FILTERS, SEARCHES
 from textfs_gui.engine.methods.word_lists import list_result
 from textfs_gui.storage.project import Entry, Project, save_project
-from textfs_gui.storage.records import SETTINGS_KINDS
+from textfs_gui.storage.saved.records import SETTINGS_KINDS
 from textfs_gui.storage.versions import PROJECT, VOCABULARY
 from textfs_gui.storage.vocabulary import save_vocabulary
 

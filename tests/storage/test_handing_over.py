@@ -40,9 +40,10 @@ from textfs_gui.storage.commands import command_line, shell_line
 from textfs_gui.storage.ensemble import load_ensemble
 from textfs_gui.storage.project import Entry
 from textfs_gui.storage.report import save_report
+from textfs_gui.storage.saved.vocabulary_json import read_vocabulary_json
 from textfs_gui.storage.snippets import python_code
 from textfs_gui.storage.vocabulary import save_vocabulary
-from textfs_gui.storage.vocabulary_json import read_vocabulary_json
+from textfs_gui.storage.writers import csv_matrix, lines
 
 RICH = Recipe(stemmer="english", ngrams=(1, 2), characters=True, urls="mask", taxonomy=(("car", "vehicle"),))
 
@@ -211,8 +212,7 @@ def test_quoting_for_powershell():
 
 @pytest.mark.parametrize("size", [1, 3, 30])
 def test_the_matrix_as_csv_and_svmlight(tmp_path, monkeypatch, awkward, size):
-    monkeypatch.setattr(matrix, "_CELLS_AT_ONCE", 200)
-    monkeypatch.setattr(matrix, "_COUNTS_AT_ONCE", 9)
+    monkeypatch.setattr(lines, "_BYTES_AT_ONCE", 200)
     result, corpus = run(awkward, size=size), awkward.corpus
     # Under another recipe, the result's own still counts.
     for dataset in (awkward, prepare(corpus, Recipe(), SplitSettings(), Progress())):
@@ -231,7 +231,7 @@ def test_the_matrix_as_csv_and_svmlight(tmp_path, monkeypatch, awkward, size):
 
 
 def test_too_large_a_csv_matrix_is_refused(tmp_path, monkeypatch, awkward, every_term):
-    monkeypatch.setattr(matrix, "MOST_CSV_CELLS", 100)
+    monkeypatch.setattr(csv_matrix, "MOST_CELLS", 100)
     with pytest.raises(TextFSError, match="svmlight"):
         matrix.save_matrix(every_term, awkward, tmp_path / "m.csv", Progress())
     assert not list(tmp_path.iterdir())

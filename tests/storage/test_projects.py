@@ -26,13 +26,14 @@ from textfs_gui.engine.corpus.loading import build_corpus
 from textfs_gui.engine.methods.dataset import prepare
 from textfs_gui.engine.methods.results import terms_table
 from textfs_gui.engine.methods.table import KINDS
-from textfs_gui.storage import parts, recovery, vocabulary_json
+from textfs_gui.storage import recovery
+from textfs_gui.storage.saved import parts, vocabulary_json
 from textfs_gui.storage.matrix import save_matrix
 from textfs_gui.storage.project import load_project, save_project
-from textfs_gui.storage.records import SETTINGS_KINDS
 from textfs_gui.storage.recovery import Recovery
 from textfs_gui.storage.reopening import open_vocabulary
 from textfs_gui.storage.report import save_report
+from textfs_gui.storage.saved.records import SETTINGS_KINDS
 from textfs_gui.storage.tables import save_table
 from textfs_gui.storage.versions import is_project
 from textfs_gui.storage.vocabulary import VOCABULARY_WRITERS, save_vocabulary
@@ -192,11 +193,11 @@ def test_foreign_cut_and_oversized_files_are_refused(tmp_path, monkeypatch, smal
     for name, cause in (causes | {"book.xlsx": foreign}).items():
         with pytest.raises(TextFSError, match=cause):
             textfs_gui.load_vocabulary(tmp_path / name)
-    monkeypatch.setattr(vocabulary_json, "MOST_JSON_BYTES", 100)
+    monkeypatch.setattr(vocabulary_json, "MOST_BYTES", 100)
     with pytest.raises(TextFSError, match="the most that TextFS reads"):
         textfs_gui.load_vocabulary(VOCABULARY_FILE)
     # A table that packs to next to nothing counts for what it unpacks to.
-    swollen = parts._table_bytes(pa.table({"text": ["a" * 2_000_000]}), Progress()).to_pybytes()
+    swollen = parts.table_bytes(pa.table({"text": ["a" * 2_000_000]}), Progress()).to_pybytes()
     monkeypatch.setattr(parts, "MOST_BYTES", 1_000_000)
     with pytest.raises(TextFSError, match="the most that TextFS reads"):
         load_project(zipped(tmp_path / "p", small | {"0-data.parquet": swollen}), Progress())

@@ -17,11 +17,11 @@ from textfs_gui.engine.core.settings import Scoring
 from textfs_gui.engine.filters.keywords import top_keywords
 from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.terms.recipe import Recipe
-from textfs_gui.storage.cells import guarded, unguarded
 from textfs_gui.storage.reopening import open_vocabulary, read_term_list
 from textfs_gui.storage.tables import save_table
 from textfs_gui.storage.vocabulary import VOCABULARY_WRITERS, save_keywords, save_vocabulary
-from textfs_gui.storage.workbooks import sheet_names
+from textfs_gui.storage.writers.cells import guarded, unguarded
+from textfs_gui.storage.writers.workbook import sheet_names
 
 RICH = Recipe(stemmer="english", ngrams=(1, 2), characters=True, taxonomy=(("car", "=Motor vehicle"),))
 

@@ -2,13 +2,13 @@
 
 import io
 import math
-import zipfile
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, Literal
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pydantic import Field
 
 from textfs_gui.engine.core.arrays import Floats, Ints
@@ -31,13 +31,14 @@ from textfs_gui.engine.evaluation.weighting import Weigher
 from textfs_gui.engine.terms.matrix import term_columns
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.storage.atomic import replacing
-from textfs_gui.storage.parts import MOST_BYTES, Encode, TableReader, put_table, read_part, write_zip
-from textfs_gui.storage.records import Record, savable
-from textfs_gui.storage.versions import MOST_JSON_BYTES, Foreign, Format, Newer, TooLarge
+from textfs_gui.storage.saved.archive import Archive, Bytes, write_archive
+from textfs_gui.storage.saved.parts import PartReader, table_bytes
+from textfs_gui.storage.saved.records import TERM_COLUMNS, Record, Showable, savable
+from textfs_gui.storage.versions import Format, Newer
 
 SUFFIX = ".ensemble"
 FORMAT = Format("textfs-ensemble", 1, "ensemble", "Choose a file that TextFS saved as an ensemble.")
-_MANIFEST, _TERMS, _NUMBERS = "ensemble.json", "terms", "numbers.bin"
+_MANIFEST, _TERMS, _NUMBERS = "ensemble.json", "terms.parquet", "numbers.bin"
 # The only types that a file can ask for. Files hold these names, so none may change.
 _MODELS: dict[str, type[Model]] = {
     "linear": Linear,
@@ -81,14 +82,14 @@ class _Manifest(Record):
     members: tuple[_Member, ...] = Field(min_length=1)
     top: _Array
     learned: _Model | None
-    findings: Findings
+    findings: Showable[Findings]
 
 
 def _write(ensemble: Ensemble, file: BinaryIO, progress: Progress) -> None:
-    predictor, numbers, top = ensemble.predictor, io.BytesIO(), ensemble.predictor.stack.top
+    predictor, numbers, top = ensemble.predictor, list[Bytes](), ensemble.predictor.stack.top
 
     def array(values: Floats | Ints) -> _Array:
-        numbers.write(np.ascontiguousarray(values, values.dtype.newbyteorder("<")).data)
+        numbers.append(np.ascontiguousarray(values, values.dtype.newbyteorder("<")).data)
         return _Array.model_validate({"type": values.dtype.name, "shape": values.shape})
 
     def model(fitted: Model, sharpness: float) -> _Model:
@@ -111,14 +112,12 @@ def _write(ensemble: Ensemble, file: BinaryIO, progress: Progress) -> None:
         learned=None if isinstance(top, Blend) else model(top.model, top.sharpness),
         findings=ensemble.findings,
     )
-    parts: dict[str, bytes | pa.Buffer] = {_MANIFEST: manifest.model_dump_json().encode()}
-
-    def put(_: object, name: str, encode: Encode) -> str:
-        parts[name] = encode()
-        return name
-
-    put_table(put, ensemble, _TERMS, term_columns(predictor.terms), progress)
-    write_zip(file, parts | {_NUMBERS: numbers.getbuffer()}, progress)
+    parts = {
+        _MANIFEST: [manifest.model_dump_json().encode()],
+        _TERMS: [table_bytes(term_columns(predictor.terms), progress)],
+        _NUMBERS: numbers,
+    }
+    write_archive(file, parts, progress)
 
 
 def _require(sound: bool | np.bool_) -> None:
@@ -126,15 +125,18 @@ def _require(sound: bool | np.bool_) -> None:
         raise ValueError("the parts of the ensemble do not fit together")
 
 
-def _stack(manifest: _Manifest, numbers: bytes, term_count: int) -> Stack:
+def _stack(manifest: _Manifest, numbers: NDArray[np.uint8], term_count: int) -> Stack:
     """Every array is checked here, since the kernels that predict check nothing."""
-    stream, class_count = io.BytesIO(numbers), len(manifest.classes)
+    class_count = len(manifest.classes)
 
     def array(record: _Array) -> Floats:
+        nonlocal numbers
         stored = np.dtype(record.type).newbyteorder("<")
-        data = stream.read(math.prod(record.shape) * stored.itemsize)
-        values = np.frombuffer(data, stored).reshape(record.shape).astype(record.type)
-        _require(record.type == "int32" or (np.abs(values) <= _LARGEST).all())
+        size = math.prod(record.shape) * stored.itemsize
+        data, numbers = numbers[:size], numbers[size:]
+        values: Floats = np.require(data.view(stored).reshape(record.shape), record.type, "A")
+        if record.type != "int32":
+            _require(values.min(initial=0) >= -_LARGEST and values.max(initial=0) <= _LARGEST)
         return values
 
     def model(record: _Model, width: int) -> Model:
@@ -163,19 +165,10 @@ def _stack(manifest: _Manifest, numbers: bytes, term_count: int) -> Stack:
 
 
 def _read(file: BinaryIO, progress: Progress) -> Ensemble:
-    head = file.read(30 + len(_MANIFEST))
-    # A zip's first entry has its name after 30 bytes, so even a truncated file shows what it was.
-    if not (head.startswith(b"PK\x03\x04") and head.endswith(_MANIFEST.encode())):
-        raise Foreign
-    with zipfile.ZipFile(file) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
-            raise TooLarge(MOST_BYTES)
-        manifest = FORMAT.parse(read_part(archive, _MANIFEST, MOST_JSON_BYTES), _Manifest)
-        # Only the manifest is ever compressed, so a small file cannot ask for much memory.
-        _require(all(entry.compress_type == zipfile.ZIP_STORED for entry in archive.infolist()[1:]))
-        tables = TableReader(lambda name: read_part(archive, name), progress)
-        terms = term_columns(tables.read(f"{_TERMS}.parquet"))
-        stack = _stack(manifest, read_part(archive, _NUMBERS), len(terms))
+    archive = Archive(file, _MANIFEST, progress)
+    manifest = FORMAT.parse(archive.manifest, _Manifest)
+    terms = term_columns(PartReader(archive.read, progress).table(_TERMS, pa.schema(list(TERM_COLUMNS)[:3])))
+    stack = _stack(manifest, archive.read(_NUMBERS), len(terms))
     _require(len({member.spec for member in stack.members}) == len(stack.members))
     _require(len(set(manifest.classes)) == len(manifest.classes))
     predictor = Predictor(manifest.classes, manifest.recipe, terms, stack)
@@ -189,9 +182,9 @@ def ensemble_to_bytes(ensemble: Ensemble, progress: Progress) -> bytes:
     return file.getvalue()
 
 
-def ensemble_from_bytes(data: bytes, progress: Progress) -> Ensemble:
+def ensemble_from_bytes(data: Bytes, progress: Progress) -> Ensemble:
     """Call it within `Format.refusing`, of the file that the bytes came from."""
-    return _read(io.BytesIO(data), progress)
+    return _read(pa.BufferReader(data), progress)
 
 
 def save_ensemble(ensemble: Ensemble, path: Path, progress: Progress) -> None:

@@ -1,7 +1,6 @@
 """The project file: the data and all the work done on it, as a zip of JSON and Parquet."""
 
-import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -19,21 +18,25 @@ from textfs_gui.engine.corpus.source import Source
 from textfs_gui.engine.ensemble.findings import Ensemble
 from textfs_gui.engine.evaluation.settings import Resampling
 from textfs_gui.engine.evaluation.validation import Validation
+from textfs_gui.engine.methods.table import ENSEMBLE
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.storage.atomic import replacing
 from textfs_gui.storage.ensemble import SUFFIX, ensemble_from_bytes, ensemble_to_bytes
-from textfs_gui.storage.parts import Encode, Put, TableReader, open_zip, put_table, read_part, write_zip
-from textfs_gui.storage.records import (
+from textfs_gui.storage.saved.archive import Archive, Bytes, write_archive
+from textfs_gui.storage.saved.parts import Encode, Get, PartReader, PartWriter, Put
+from textfs_gui.storage.saved.records import (
     TERM_COLUMNS,
     Record,
     ResultRecord,
     SettingsRecord,
+    Showable,
+    check_lineage,
     described,
     lineage,
     savable,
 )
-from textfs_gui.storage.source_record import SourceRecord
-from textfs_gui.storage.versions import MANIFEST, MOST_JSON_BYTES, PROJECT, Foreign, starts_as_project
+from textfs_gui.storage.saved.source import SourceRecord
+from textfs_gui.storage.versions import MANIFEST, MOST_JSON_BYTES, PROJECT, within_limit
 
 _SELECTION = pa.schema({"column": pa.int64(), "score": pa.float64()})
 _STABILITY = pa.schema([*list(TERM_COLUMNS)[:3], ("chosen", pa.int64()), ("share", pa.float64())])
@@ -69,7 +72,7 @@ class _Exact(Record):
 
 
 class _Result(ResultRecord, _Exact):
-    history: tuple[Point, ...] = ()
+    history: Showable[tuple[Point, ...]] = ()
     terms: str
     selection: str
     ensemble: str | None = None
@@ -78,9 +81,9 @@ class _Result(ResultRecord, _Exact):
 class _Validation(_Exact):
     metric: Metric
     resampling: Resampling
-    rounds: int
-    scores: tuple[float, ...] = Field(min_length=1)
-    sizes: tuple[int, ...]
+    rounds: Showable[int]
+    scores: Showable[tuple[float, ...]] = Field(min_length=1)
+    sizes: Showable[tuple[int, ...]]
     stability: str
 
 
@@ -88,7 +91,7 @@ class _Entry(_Exact):
     name: str
     result: int = Field(ge=0)
     classes: tuple[str, ...]
-    all_terms: Evaluation | None = None
+    all_terms: Showable[Evaluation | None] = None
     validation: _Validation | None = None
 
 
@@ -106,32 +109,35 @@ class _Manifest(_Exact):
     entries: tuple[_Entry, ...]
 
 
-def _encode_result(result: Result, places: dict[Result, int], put: Put, progress: Progress) -> _Result:
+def _encode_result(result: Result, places: dict[Result, int], parts: PartWriter) -> _Result:
     selection = pa.table([result.selection.columns, result.selection.scores], names=_SELECTION.names)
     ensemble = None
     if isinstance(result.ensemble, Ensemble):
-        ensemble = put(result, f"model{SUFFIX}", partial(ensemble_to_bytes, result.ensemble, progress))
+        encode = partial(ensemble_to_bytes, result.ensemble, parts.progress)
+        ensemble = parts.put(result, f"model{SUFFIX}", encode)
     return _Result(
         **described(result, places),
         history=result.selection.history,
-        terms=put_table(put, result, "terms", result.terms, progress),
-        selection=put_table(put, result, "selection", selection, progress),
+        terms=parts.table(result, "terms", result.terms),
+        selection=parts.table(result, "selection", selection),
         ensemble=ensemble,
     )
 
 
-def _decode_result(record: _Result, earlier: list[Result], tables: TableReader) -> Result:
-    columns, scores = (np.array(each) for each in tables.read(record.selection, _SELECTION).columns)
-    if (columns < 0).any():
-        raise ValueError("no column")
-    selection = Selection(columns, scores, history=record.history)
-    return record.result(tables.read(record.terms, TERM_COLUMNS), selection, earlier)
+def _decode_result(record: _Result, earlier: list[Result], parts: PartReader) -> Result:
+    terms = parts.table(record.terms, TERM_COLUMNS)
+    columns, scores = (np.array(each) for each in parts.table(record.selection, _SELECTION).columns)
+    ensemble = ensemble_from_bytes(parts.part(record.ensemble), parts.progress) if record.ensemble else None
+    if (columns < 0).any() or (ensemble and record.method == ENSEMBLE and len(columns) != len(terms)):
+        raise ValueError("not the columns of these terms")
+    result = record.result(terms, Selection(columns, scores, history=record.history), earlier)
+    return replace(result, ensemble=ensemble)
 
 
-def _encode_entry(entry: Entry, places: dict[Result, int], put: Put, progress: Progress) -> _Entry:
+def _encode_entry(entry: Entry, places: dict[Result, int], parts: PartWriter) -> _Entry:
     validation = None
     if entry.validation is not None:
-        stability = put_table(put, entry.validation, "stability", entry.validation.stability, progress)
+        stability = parts.table(entry.validation, "stability", entry.validation.stability)
         validation = _Validation.model_validate(vars(entry.validation) | {"stability": stability})
     return _Entry(
         name=savable(entry.name),
@@ -142,68 +148,67 @@ def _encode_entry(entry: Entry, places: dict[Result, int], put: Put, progress: P
     )
 
 
-def _decode_entry(record: _Entry, results: list[Result], tables: TableReader) -> Entry:
-    validation = None
+def _decode_entry(record: _Entry, results: list[Result], parts: PartReader) -> Entry:
+    result, validation = results[record.result], None
+    if result.method == ENSEMBLE and result.ensemble is None:
+        raise ValueError("an ensemble without its models")
     if record.validation is not None:
-        stability = tables.read(record.validation.stability, _STABILITY)
+        stability = parts.table(record.validation.stability, _STABILITY)
         validation = Validation(**dict(record.validation) | {"stability": stability})
-    return Entry(record.name, results[record.result], record.classes, record.all_terms, validation)
+    return Entry(record.name, result, record.classes, record.all_terms, validation)
 
 
 def encode_project(project: Project, put: Put, progress: Progress) -> bytes:
     """Hand every part to `put`, and return the JSON that ties them together."""
     progress.report("Saving the project")
-    places = lineage(entry.result for entry in project.entries)
+    places, parts = lineage(entry.result for entry in project.entries), PartWriter(put, progress)
     manifest = _Manifest(
         format=PROJECT.tag,
         version=PROJECT.version,
-        source=SourceRecord.of(project.source, put, progress),
+        source=SourceRecord.of(project.source, parts),
         read=project.read,
         recipe=project.recipe,
         split=project.split,
         pins=project.pins,
         tabs={name: SettingsRecord.of(settings) for name, settings in project.tabs.items()},
         choices=dict(project.choices),
-        results=tuple(_encode_result(result, places, put, progress) for result in places),
-        entries=tuple(_encode_entry(entry, places, put, progress) for entry in project.entries),
+        results=tuple(_encode_result(result, places, parts) for result in places),
+        entries=tuple(_encode_entry(entry, places, parts) for entry in project.entries),
     )
-    return manifest.model_dump_json().encode()
+    check_lineage(manifest.results)
+    text = manifest.model_dump_json().encode()
+    within_limit(len(text), MOST_JSON_BYTES)
+    return text
 
 
-def decode_project(manifest: bytes, get: Callable[[str], bytes], folder: Path, progress: Progress) -> Project:
+def decode_project(manifest: bytes, get: Get, folder: Path, progress: Progress) -> Project:
     """`folder` is where the source file is taken to be, should it be read again."""
     progress.report("Opening the project")
-    saved, tables = PROJECT.parse(manifest, _Manifest), TableReader(get, progress)
+    saved, parts = PROJECT.parse(manifest, _Manifest), PartReader(get, progress)
     tabs = {name: record.settings() for name, record in saved.tabs.items()}
+    check_lineage(saved.results)
     results: list[Result] = []
     for record in saved.results:
-        ensemble = ensemble_from_bytes(get(record.ensemble), progress) if record.ensemble else None
-        results.append(replace(_decode_result(record, results, tables), ensemble=ensemble))
-    entries = tuple(_decode_entry(record, results, tables) for record in saved.entries)
-    source = saved.source.source(tables, folder)
+        results.append(_decode_result(record, results, parts))
+    entries = tuple(_decode_entry(record, results, parts) for record in saved.entries)
+    source = saved.source.source(parts, folder)
     return Project(source, saved.read, saved.recipe, saved.split, saved.pins, tabs, saved.choices, entries)
 
 
 def save_project(project: Project, path: Path, progress: Progress) -> None:
-    parts: dict[str, bytes | pa.Buffer] = {}
+    parts: dict[str, list[Bytes]] = {}
 
     def put(owner: object, name: str, encode: Encode) -> str:
         numbered = f"{len(parts)}-{name}"
-        parts[numbered] = encode()
+        parts[numbered] = [encode()]
         return numbered
 
     with replacing(path) as file:
         manifest = encode_project(project, put, progress)
-        write_zip(file, {MANIFEST: manifest} | parts, progress)
+        write_archive(file, {MANIFEST: [manifest], **parts}, progress)
 
 
 def load_project(path: Path, progress: Progress) -> Project:
-    with PROJECT.refusing(path):
-        if not starts_as_project(path) and not zipfile.is_zipfile(path):
-            raise Foreign
-        with open_zip(path) as archive:
-            if MANIFEST not in archive.namelist():
-                raise Foreign
-            manifest = read_part(archive, MANIFEST, MOST_JSON_BYTES)
-            folder = path.absolute().parent
-            return decode_project(manifest, lambda name: read_part(archive, name), folder, progress)
+    with PROJECT.refusing(path), path.open("rb") as file:
+        archive = Archive(file, MANIFEST, progress)
+        return decode_project(archive.manifest, archive.read, path.absolute().parent, progress)

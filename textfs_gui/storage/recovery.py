@@ -26,8 +26,11 @@ from textfs_gui.storage.atomic import replacing
 from textfs_gui.storage.versions import MANIFEST, MOST_JSON_BYTES, PROJECT, read_limited
 
 if TYPE_CHECKING:
-    from textfs_gui.storage.parts import Encode
+    import numpy as np
+    from numpy.typing import NDArray
+
     from textfs_gui.storage.project import Project
+    from textfs_gui.storage.saved.parts import Encode
 
 _ABOUT, _LOCK = "about.json", "lock"
 
@@ -79,7 +82,11 @@ class Recovery:
                 if not lock.with_name(MANIFEST).exists():
                     recovery = cls(lock.parent)
                     recovery._claim()
-                    recovery.release() if lock.with_name(MANIFEST).exists() else recovery.discard()
+                    # Its window may have finished the save and died since the first look.
+                    if lock.with_name(MANIFEST).exists():
+                        recovery.release()
+                    else:
+                        recovery.discard()
         return [recovery for _, recovery in sorted(found, key=lambda pair: -pair[0])]
 
     def _claim(self) -> None:
@@ -134,11 +141,13 @@ class Recovery:
         return About(Path(data_path), Path(saved_as) if saved_as else None, about.results, time)
 
     def load(self, progress: Progress) -> Project:
-        from textfs_gui.storage.parts import MOST_BYTES
         from textfs_gui.storage.project import decode_project
+        from textfs_gui.storage.saved.archive import read_exactly
 
-        def get(name: str) -> bytes:
-            return read_limited(self.folder / Path(name).name, MOST_BYTES)
+        def get(name: str) -> NDArray[np.uint8]:
+            path = self.folder / Path(name).name
+            with path.open("rb") as file:
+                return read_exactly(file, path.stat().st_size, progress)
 
         with self._busy, PROJECT.refusing(self.folder / MANIFEST):
             manifest = read_limited(self.folder / MANIFEST, MOST_JSON_BYTES)

@@ -23,11 +23,11 @@ from textfs_gui.engine.methods.table import ENSEMBLE
 from textfs_gui.engine.methods.word_lists import list_result
 from textfs_gui.engine.terms.naming import terms_named
 from textfs_gui.engine.terms.recipe import Recipe
-from textfs_gui.storage.cells import unguarded
-from textfs_gui.storage.records import savable
+from textfs_gui.storage.saved.records import savable
+from textfs_gui.storage.saved.vocabulary_json import read_vocabulary_json
 from textfs_gui.storage.versions import MOST_JSON_BYTES, VOCABULARY, read_limited
 from textfs_gui.storage.vocabulary import ALL_TERMS
-from textfs_gui.storage.vocabulary_json import read_vocabulary_json
+from textfs_gui.storage.writers.cells import unguarded
 
 _TABLES = (".csv", ".tsv", *WORKBOOK.suffixes)
 VOCABULARY_SUFFIXES = (".json", ".txt", *_TABLES)
@@ -94,7 +94,7 @@ def _is_json(path: Path) -> bool:
 def read_term_list(path: Path, progress: Progress | None = None) -> list[str]:
     """The distinct names in a vocabulary of any format, in order, without the blank ones."""
     if _is_json(path):
-        return list(read_vocabulary_json(path).terms["term"].to_pylist())
+        return list(read_vocabulary_json(path, progress).terms["term"].to_pylist())
     with VOCABULARY.refusing(path):
         data = read_limited(path, MOST_JSON_BYTES)
     names = None if path.suffix.lower() in _TABLES else _lines(path, data)
@@ -109,7 +109,7 @@ def read_term_list(path: Path, progress: Progress | None = None) -> list[str]:
 def read_terms(path: Path, dataset: Dataset, progress: Progress) -> pa.Table:
     """The kind, key and term of each entry, under the dataset's recipe where the file does not say."""
     if _is_json(path):
-        return read_vocabulary_json(path).terms
+        return read_vocabulary_json(path, progress).terms
     return terms_named(dataset.training, read_term_list(path, progress), progress)
 
 
@@ -124,7 +124,7 @@ def open_vocabulary(
     if not _is_json(path):
         terms = read_terms(path, dataset, progress)
         return list_result(dataset, terms, scoring, progress, savable(path.stem)), dataset
-    saved = read_vocabulary_json(path)
+    saved = read_vocabulary_json(path, progress)
     recipe, origin = saved.origin.recipe, dataset.origin
     assert isinstance(recipe, Recipe)
     if recipe != origin.recipe:

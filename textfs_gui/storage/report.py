@@ -16,8 +16,8 @@ from textfs_gui.storage.atomic import replacing
 from textfs_gui.storage.project import Entry
 from textfs_gui.storage.suffixes import writer_for
 from textfs_gui.storage.summaries import Facts, cautions, method_facts, origin_facts
-from textfs_gui.storage.svg import Bar, Line, bar_chart, line_chart, text
-from textfs_gui.storage.vocabulary import class_terms, keywords_of
+from textfs_gui.storage.vocabulary import class_terms
+from textfs_gui.storage.writers.svg import Bar, Line, bar_chart, line_chart, text
 
 TERMS_SHOWN, TERMS_A_CLASS, CLASSES_SHOWN = 500, 10, 100
 _WIDE, _NARROW = 880, 420
@@ -104,7 +104,7 @@ def _scores(entry: Entry, scored: Evaluation) -> Iterator[str]:
 
 
 def _keywords(result: Result, dataset: Dataset | None) -> Iterator[str]:
-    classes = class_terms(result, keywords_of(result, dataset))
+    classes = class_terms(result, dataset)
     if not classes:
         return
     yield _tag("h3", "Terms by class")
@@ -263,11 +263,8 @@ def _page(entries: Sequence[Entry], dataset: Dataset | None, progress: Progress)
     yield _tag("footer", f"Made with TextFS {version('textfs-gui')}.") + "</body></html>"
 
 
-REPORT_WRITERS = dict.fromkeys((".html", ".htm"), _page)
-
-
 def save_report(entries: Sequence[Entry], dataset: Dataset | None, path: Path, progress: Progress) -> None:
     """One result or more. The report holds terms, labels and counts, but no document."""
-    page = writer_for(path, REPORT_WRITERS)
+    page = writer_for(path, dict.fromkeys((".html", ".htm"), _page))
     with replacing(path) as file:
         file.write("\n".join(page(entries, dataset, progress)).encode())

@@ -9,7 +9,7 @@ from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.result import Origin, Result
 from textfs_gui.engine.core.settings import Choice, Settings, trait
 from textfs_gui.engine.methods.table import ENSEMBLE, KINDS
-from textfs_gui.storage.records import savable
+from textfs_gui.storage.saved.records import savable
 
 Facts: TypeAlias = list[tuple[str, str | int | float]]
 

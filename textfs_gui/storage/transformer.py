@@ -16,7 +16,7 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus.cells import text_column
 from textfs_gui.engine.terms.counting import count_given
 from textfs_gui.engine.terms.recipe import Recipe
-from textfs_gui.storage.vocabulary_json import read_vocabulary_json
+from textfs_gui.storage.saved.vocabulary_json import read_vocabulary_json
 
 
 def _text(value: object) -> str:

@@ -8,16 +8,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.memory import require_memory
+from textfs_gui.engine.corpus.limits import MAX_BYTES
 
 AnyRecord = TypeVar("AnyRecord", bound=BaseModel)
 
 PROJECT_SUFFIX, MANIFEST = ".textfs", "project.json"
+# Room for the largest data that TextFS reads, however it grew when it became a table, and for results.
+MOST_BYTES = 4 * MAX_BYTES
 MOST_JSON_BYTES = 500_000_000
+# Pydantic's parser has this limit.
+DEEPEST_JSON = 200
+_MEMORY_A_JSON_BYTE = 20
 # Zip and Arrow report nonsense in a file through all of these.
 _DAMAGE = (
     ValueError,
@@ -46,6 +53,24 @@ class TooLarge(Exception):
         self.limit = limit
 
 
+def admit(size: int, limit: int, memory: float | None = None) -> None:
+    """Call before unpacking `size` bytes, which take that much `memory` unless it is given."""
+    if size > limit:
+        raise TooLarge(limit)
+    require_memory(
+        size if memory is None else memory, "Opening this file", "Close other programs, and try again."
+    )
+
+
+def within_limit(size: float, limit: int = MOST_BYTES) -> None:
+    """Nothing is saved that could not be opened again."""
+    if size > limit:
+        raise TextFSError(
+            f"This would take more than {limit / 1e9:g} GB once unpacked, the most that TextFS opens. "
+            "Remove some results, or keep fewer terms."
+        )
+
+
 class _Header(BaseModel):
     format: object = None
     version: object = None
@@ -60,10 +85,15 @@ class Format:
     noun: str
     remedy: str
 
-    def parse(self, data: bytes, record: type[AnyRecord]) -> AnyRecord:
-        """Read JSON whose `format` and `version` say that it is of this format."""
+    def recognise(self, data: bytes) -> None:
+        """Tell a damaged file of this format from one of another, without parsing it."""
         if self.tag.encode() not in data:
             raise Foreign
+
+    def parse(self, data: bytes, record: type[AnyRecord]) -> AnyRecord:
+        """Read JSON whose `format` and `version` say that it is of this format."""
+        self.recognise(data)
+        admit(len(data), MOST_JSON_BYTES, memory=_MEMORY_A_JSON_BYTE * len(data))
         header = _Header.model_validate_json(data)
         if header.format != self.tag:
             raise Foreign
@@ -108,22 +138,24 @@ class Format:
 
 
 def read_limited(path: Path, limit: int) -> bytes:
-    if path.stat().st_size > limit:
-        raise TooLarge(limit)
+    admit(path.stat().st_size, limit)
     return path.read_bytes()
 
 
-def starts_as_project(path: Path) -> bool:
-    """A zip's first entry has its name after 30 bytes."""
-    with path.open("rb") as file:
-        head = file.read(30 + len(MANIFEST))
-    return head.startswith(b"PK\x03\x04") and head.endswith(MANIFEST.encode())
+def starts_with_entry(file: BinaryIO, name: str) -> bool:
+    """A zip's first entry has its name after 30 bytes, so even a truncated file shows what it was."""
+    head = file.read(30 + len(name))
+    return head.startswith(b"PK\x03\x04") and head.endswith(name.encode())
 
 
 def is_project(path: Path) -> bool:
     """Whether to open a file as a project rather than as data. Quick, and imports nothing heavy."""
+    if path.suffix.lower() == PROJECT_SUFFIX:
+        return True
     with suppress(OSError):
-        return path.suffix.lower() == PROJECT_SUFFIX or (path.is_file() and starts_as_project(path))
+        if path.is_file():
+            with path.open("rb") as file:
+                return starts_with_entry(file, MANIFEST)
     return False
 
 

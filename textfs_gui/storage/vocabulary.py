@@ -1,6 +1,8 @@
 """A result's terms as a file."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -11,38 +13,50 @@ import pyarrow.compute as pc
 
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Result
+from textfs_gui.engine.filters.keywords import keywords_among
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.storage.atomic import replacing
-from textfs_gui.storage.records import savable
-from textfs_gui.storage.suffixes import writer_for
+from textfs_gui.storage.saved.records import savable
+from textfs_gui.storage.saved.vocabulary_json import write_vocabulary_json
+from textfs_gui.storage.suffixes import Writer, writer_for
 from textfs_gui.storage.summaries import cautions, method_facts, origin_facts, pin_facts, score_facts
-from textfs_gui.storage.tables import write_csv
-from textfs_gui.storage.vocabulary_json import write_vocabulary_json
-from textfs_gui.storage.workbooks import Sheet, sheet_names, write_workbook
+from textfs_gui.storage.writers.cells import plain
+from textfs_gui.storage.writers.csv_table import write_csv
+from textfs_gui.storage.writers.lines import joined, respelled, run_together, write_blocks
+from textfs_gui.storage.writers.workbook import Sheet, sheet_names, write_workbook
 
 ALL_TERMS = "All terms"
 COLUMNS = ["rank", "term", "class", "score", "df", "tf", "class_df", "kind"]
 _KEYWORD_COLUMNS = ["rank", "term", "score", "class_df", "df", "precision", "coverage"]
-_BATCH = 50_000
 
 
-def _write_lines(result: Result, file: BinaryIO, progress: Progress) -> None:
-    terms = pc.replace_substring_regex(result.terms["term"], r"[\r\n]", " ")
-    # In batches, since making Python strings holds the GIL.
-    for start in range(0, len(terms), _BATCH):
-        progress.check()
-        file.write(("\n".join(terms.slice(start, _BATCH).to_pylist()) + "\n").encode())
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """What a writer is given. `dataset` is the open one, which the result need not have come from."""
+
+    result: Result
+    dataset: Dataset | None
+
+
+def _write_lines(vocabulary: Vocabulary, file: BinaryIO, progress: Progress) -> None:
+    terms = vocabulary.result.terms["term"]
+
+    def spell(rows: slice) -> pa.Buffer:
+        lines = respelled(plain(terms[rows]), r"[\r\n]", lambda term: re.sub(r"[\r\n]", " ", term))
+        return run_together(joined(lines, "\n"))
+
+    write_blocks(file, len(terms), terms.nbytes, spell, progress)
 
 
 def _ranked(terms: pa.Table) -> pa.Table:
     return terms.select(COLUMNS[1:]).add_column(0, "rank", [np.arange(1, len(terms) + 1)])
 
 
-def _write_table(result: Result, file: BinaryIO, progress: Progress) -> None:
-    write_csv(_ranked(result.terms), file, progress)
+def _write_table(vocabulary: Vocabulary, file: BinaryIO, progress: Progress) -> None:
+    write_csv(_ranked(vocabulary.result.terms), file, progress)
 
 
-def by_class(table: pa.Table) -> dict[str, pa.Table]:
+def _by_class(table: pa.Table) -> dict[str, pa.Table]:
     """A table's rows for each class that it names, in the order of the classes."""
     table = table.filter(pc.not_equal(table["class"], "")).sort_by("class")
     counted = pc.value_counts(table["class"])
@@ -51,17 +65,19 @@ def by_class(table: pa.Table) -> dict[str, pa.Table]:
     return {name: table.slice(start, size) for name, start, size in zip(names, starts, sizes, strict=False)}
 
 
-def class_terms(result: Result, keywords: pa.Table | None) -> dict[str, pa.Table]:
-    """For each class, its `keywords`; without them, the result's terms that point to it."""
-    if keywords is None:
+def class_terms(result: Result, dataset: Dataset | None) -> dict[str, pa.Table]:
+    """For each class, the result's terms that point to it: as keywords, if the result is of this dataset."""
+    if dataset is not None and dataset.origin == result.origin:
+        keywords = keywords_among(dataset.training, result.terms)
+    else:
         share = pc.divide(result.terms["class_df"].cast(pa.float64()), result.terms["df"])
         keywords = _ranked(result.terms).append_column("precision", share)
     shown = [name for name in _KEYWORD_COLUMNS if name in keywords.column_names]
-    return {name: table.select(shown) for name, table in by_class(keywords).items()}
+    return {name: table.select(shown) for name, table in _by_class(keywords).items()}
 
 
 def _write_sheets(
-    facts: Sequence[Sequence[object]],
+    facts: Sequence[Sequence[str | float]],
     terms: pa.Table,
     classes: dict[str, pa.Table],
     file: BinaryIO,
@@ -76,9 +92,8 @@ def _write_sheets(
     write_workbook([summary, Sheet(ALL_TERMS, terms), *map(Sheet, classes, classes.values())], file, progress)
 
 
-def _write_workbook(
-    result: Result, file: BinaryIO, progress: Progress, keywords: pa.Table | None = None
-) -> None:
+def _write_workbook(vocabulary: Vocabulary, file: BinaryIO, progress: Progress) -> None:
+    result = vocabulary.result
     facts = [
         *(("Vocabulary", savable(result.name)), ("Terms", len(result.terms))),
         *score_facts(result),
@@ -86,14 +101,18 @@ def _write_workbook(
         *((), *method_facts(result)),
         *((), *origin_facts(result.origin)),
     ]
-    _write_sheets(facts, _ranked(result.terms), class_terms(result, keywords), file, progress)
+    _write_sheets(facts, _ranked(result.terms), class_terms(result, vocabulary.dataset), file, progress)
+
+
+def _write_json(vocabulary: Vocabulary, file: BinaryIO, progress: Progress) -> None:
+    write_vocabulary_json(vocabulary.result, file, progress)
 
 
 VOCABULARY_WRITERS = {
-    ".txt": _write_lines,
-    ".csv": _write_table,
-    ".xlsx": _write_workbook,
-    ".json": write_vocabulary_json,
+    ".txt": Writer("One term a line", _write_lines),
+    ".csv": Writer("Terms with classes, scores and counts", _write_table),
+    ".xlsx": Writer("Workbook with a sheet a class", _write_workbook),
+    ".json": Writer("Terms with their recipe, for Python", _write_json),
 }
 
 
@@ -101,26 +120,15 @@ def save_vocabulary(
     result: Result, path: Path, progress: Progress | None = None, dataset: Dataset | None = None
 ) -> None:
     """Given the `dataset` that the result came from, a workbook's class sheets are its keyword lists."""
-    write = writer_for(path, VOCABULARY_WRITERS)
-    if write is _write_workbook:
-        write = partial(_write_workbook, keywords=keywords_of(result, dataset))
+    writer = writer_for(path, VOCABULARY_WRITERS)
     with replacing(path) as file:
-        write(result, file, progress or Progress())
-
-
-def keywords_of(result: Result, dataset: Dataset | None) -> pa.Table | None:
-    """None if the result was made from other data than this."""
-    from textfs_gui.engine.filters.keywords import keywords_among
-
-    if dataset is None or dataset.origin != result.origin:
-        return None
-    return keywords_among(dataset.training, result.terms)
+        writer.write(Vocabulary(result, dataset), file, progress or Progress())
 
 
 def save_keywords(keywords: pa.Table, dataset: Dataset, path: Path, progress: Progress) -> None:
     """Keyword lists, as `top_keywords` gives them: a workbook with a sheet a class, or one CSV table."""
     terms = keywords.select(["class", *_KEYWORD_COLUMNS, "kind"])
-    found = by_class(keywords)
+    found = _by_class(keywords)
     classes = {
         name: found.get(name, keywords[:0]).select(_KEYWORD_COLUMNS) for name in dataset.corpus.classes
     }

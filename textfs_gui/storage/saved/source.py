@@ -7,14 +7,13 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus.cells import TEXT, skipped_rows
 from textfs_gui.engine.corpus.formats import FORMATS
 from textfs_gui.engine.corpus.limits import check_shape
 from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
 from textfs_gui.engine.corpus.source import Layout, Source
-from textfs_gui.storage.parts import Put, TableReader, put_table
-from textfs_gui.storage.records import Record, savable
+from textfs_gui.storage.saved.parts import PartReader, PartWriter
+from textfs_gui.storage.saved.records import Record, savable
 from textfs_gui.storage.versions import Newer
 
 _ROWS = pa.schema({"row": pa.int64()})
@@ -43,24 +42,24 @@ class SourceRecord(Record):
     skipped: str
 
     @classmethod
-    def of(cls, source: Source, put: Put, progress: Progress) -> Self:
+    def of(cls, source: Source, parts: PartWriter) -> Self:
         return cls(
             name=savable(source.name),
             layout=_Layout.model_validate(vars(source.layout) | {"format": source.layout.format.reader}),
             settings=source.settings,
             text=source.text,
             label_choices=source.label_choices,
-            table=put_table(put, source, "data", source.table, progress),
-            rows=put_table(put, source, "rows", pa.table({"row": source.rows}), progress),
-            skipped=put_table(put, source, "skipped", source.skipped, progress),
+            table=parts.table(source, "data", source.table),
+            rows=parts.table(source, "rows", pa.table({"row": source.rows})),
+            skipped=parts.table(source, "skipped", source.skipped),
         )
 
-    def source(self, tables: TableReader, folder: Path) -> Source:
+    def source(self, parts: PartReader, folder: Path) -> Source:
         formats = {kind.reader: kind for kind in FORMATS}
         if self.layout.format not in formats:
             raise Newer
         layout = replace(Layout(**dict(self.layout)), format=formats[self.layout.format])
-        table, rows = tables.read(self.table), np.array(tables.read(self.rows, _ROWS)["row"])
+        table, rows = parts.table(self.table), np.array(parts.table(self.rows, _ROWS)["row"])
         check_shape(self.name, *table.shape)
         names = set(table.column_names)
         if (
@@ -69,6 +68,6 @@ class SourceRecord(Record):
             or not names.issuperset(self.text + self.label_choices)
         ):
             raise ValueError("not a table as the readers give it")
-        skipped = tables.read(self.skipped, skipped_rows().schema)
+        skipped = parts.table(self.skipped, skipped_rows().schema)
         path = folder / Path(self.name).name
         return Source(layout, table, rows, skipped, path, self.settings, self.text, self.label_choices)

@@ -3,12 +3,16 @@
 Every setting is written, so a default may change; one that is absent takes its default, so one may be added.
 """
 
+import math
 from collections.abc import Iterable, Sequence
-from typing import Any, Self
+from dataclasses import is_dataclass
+from typing import Annotated, Any, Self, TypeVar
 
 import pyarrow as pa
-from pydantic import BaseModel, ConfigDict, Field
+import pyarrow.compute as pc
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.result import REFIT, Evaluation, Origin, Result, Selection
 from textfs_gui.engine.core.settings import Scoring, Settings, SplitSettings
@@ -46,6 +50,25 @@ TERM_COLUMNS = pa.schema(
 )
 
 
+# Far beyond real use. Whatever follows a result's parents does so by recursion.
+MOST_GENERATIONS = 200
+_LARGEST_FIGURE = 1e15
+
+Figures = TypeVar("Figures")
+
+
+def _showable(value: Figures) -> Figures:
+    if isinstance(value, int | float) and _LARGEST_FIGURE < abs(value) < math.inf:
+        raise ValueError("no score, size or time is this large")
+    for part in vars(value).values() if is_dataclass(value) else value if isinstance(value, tuple) else ():
+        _showable(part)
+    return value
+
+
+# Numbers, or the engine's dataclasses of them, that tables and charts can do sums with.
+Showable = Annotated[Figures, AfterValidator(_showable)]
+
+
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
@@ -76,18 +99,20 @@ class ResultRecord(Record):
     recipe: Recipe
     split: SplitSettings
     pins: Pins = Field(default_factory=Pins)
-    held_out: Evaluation | None = None
-    search_score: float | None = None
-    evaluations: int = 0
-    seconds: float = 0.0
-    parents: tuple[int, ...] = ()
+    held_out: Showable[Evaluation | None] = None
+    search_score: Showable[float | None] = None
+    evaluations: Showable[int] = 0
+    seconds: Showable[float] = 0.0
+    parents: tuple[Annotated[int, Field(ge=0)], ...] = ()
 
     def result(self, terms: pa.Table, selection: Selection, earlier: Sequence[Result]) -> Result:
         """`selection` gives the columns, scores and history."""
         if self.method not in KINDS:
             raise Newer
-        if min(self.parents, default=0) < 0 or (self.method == REFIT and not self.parents) or not len(terms):
+        if (self.method == REFIT and not self.parents) or not len(terms):
             raise ValueError("no result")
+        if any(pc.min(terms[name]).as_py() < 0 for name in ("df", "tf", "class_df")):
+            raise ValueError("no count")
         figures = self.search_score, self.evaluations, self.seconds
         return Result(
             self.name,
@@ -100,6 +125,17 @@ class ResultRecord(Record):
             tuple(earlier[place] for place in self.parents),
             self.pins,
         )
+
+
+def check_lineage(records: Iterable[ResultRecord]) -> None:
+    generations: list[int] = []
+    for record in records:
+        generations.append(1 + max((generations[place] for place in record.parents), default=0))
+        if generations[-1] > MOST_GENERATIONS:
+            raise TextFSError(
+                f"A result here comes from a chain of more than {MOST_GENERATIONS} results, the most that "
+                "TextFS keeps. Save its terms as .txt, and import those."
+            )
 
 
 def described(result: Result, places: dict[Result, int]) -> dict[str, Any]:

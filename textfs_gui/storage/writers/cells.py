@@ -3,6 +3,8 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from textfs_gui.storage.writers.lines import TEXT
+
 # Leading apostrophes count too, so that taking one off such a cell always gives back its text.
 _FORMULA = r"^'*(?:[\t\r\n]|[\s\p{Z}]*[=+\-@＝＋－＠])"
 _NUMBER = r"^[+-]?\d+(?:\.\d+)?$"
@@ -10,12 +12,16 @@ _NUMBER = r"^[+-]?\d+(?:\.\d+)?$"
 
 def _would_run(cells: pa.Array) -> pa.Array:
     """A label such as -1 is only a number."""
-    return pc.and_not(pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _NUMBER))
+    found = pc.match_substring_regex(cells, _FORMULA)
+    return pc.and_not(found, pc.match_substring_regex(cells, _NUMBER)) if pc.any(found).as_py() else found
 
 
 def guarded(cells: pa.Array) -> pa.Array:
     """Text that a spreadsheet would run from a CSV file gets an apostrophe in front."""
-    return pc.if_else(_would_run(cells), pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
+    found = _would_run(cells)
+    if not pc.any(found).as_py():
+        return cells
+    return pc.if_else(found, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
 
 
 def unguarded(cells: pa.Array) -> pa.Array:
@@ -24,16 +30,17 @@ def unguarded(cells: pa.Array) -> pa.Array:
     return pc.if_else(pc.and_(pc.starts_with(cells, "'"), _would_run(rest)), rest, cells)
 
 
-def plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def plain(column: pa.ChunkedArray) -> pa.Array:
     """The column as finite numbers, truth values or text; null where there is none."""
     kind = column.type
     if pa.types.is_dictionary(kind):
         return plain(column.cast(kind.value_type))
+    cells = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     if pa.types.is_floating(kind):
-        return pc.if_else(pc.is_finite(column), column, None)
+        finite = pc.is_finite(cells)
+        return pc.if_else(finite, cells, None) if finite.false_count else cells
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
-        return column
+        return cells
     if pa.types.is_list(kind) or pa.types.is_large_list(kind):
-        texts = column.cast(pa.large_list(pa.large_string()))
-        return pc.binary_join(texts, pa.scalar(", ", pa.large_string()))
-    return column.cast(pa.large_string())
+        return pc.binary_join(cells.cast(pa.large_list(TEXT)), pa.scalar(", ", TEXT))
+    return cells.cast(TEXT)

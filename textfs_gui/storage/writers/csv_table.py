@@ -1,0 +1,39 @@
+"""A table as CSV that opens right in a spreadsheet."""
+
+import codecs
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.storage.writers.cells import guarded, plain
+from textfs_gui.storage.writers.lines import TEXT, joined, run_together, write_blocks
+
+LINE_END = "\r\n"
+
+
+def quoted(texts: pa.Array) -> pa.Array:
+    return joined('"', pc.replace_substring(guarded(texts), '"', '""'), '"')
+
+
+def write_header(names: pa.Array, file: BinaryIO) -> None:
+    bare = pc.all(pc.match_substring_regex(names, r"^[\p{L}_][\p{L}\d_]*$")).as_py()
+    # Without the mark, Excel reads UTF-8 in the system's old encoding.
+    file.write(codecs.BOM_UTF8)
+    file.write(run_together(joined(names if bare else quoted(names), ","))[:-1])
+    file.write(LINE_END.encode())
+
+
+def write_csv(table: pa.Table, file: BinaryIO, progress: Progress) -> None:
+    options = pyarrow.csv.WriteOptions(include_header=False, eol=LINE_END)
+
+    def spell(rows: slice) -> pa.Buffer:
+        columns, sink = map(plain, table[rows].columns), pa.BufferOutputStream()
+        cells = [guarded(column) if column.type == TEXT else column for column in columns]
+        pyarrow.csv.write_csv(pa.table(cells, names=table.column_names), sink, options)
+        return sink.getvalue()
+
+    write_header(pa.array(table.column_names, TEXT), file)
+    write_blocks(file, len(table), table.nbytes, spell, progress)

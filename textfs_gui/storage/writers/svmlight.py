@@ -1,0 +1,34 @@
+"""A document-term matrix as svmlight, with comments that name its classes and terms."""
+
+import json
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.storage.writers.counts import Matrix, sparse_rows
+from textfs_gui.storage.writers.lines import TEXT, joined, respelled, run_together, write_blocks
+
+
+def _legend(noun: str, numbers: object, names: pa.Array) -> pa.Buffer:
+    """Names are JSON strings in ASCII, so none can end its line."""
+    escaped = respelled(names, r'[^ -~]|["\\]', lambda name: json.dumps(name)[1:-1])
+    return run_together(joined(f"# {noun} ", numbers, ': "', escaped, '"\n'))
+
+
+def write_matrix(matrix: Matrix, file: BinaryIO, progress: Progress) -> None:
+    # SVMlight itself takes the sign of a label for one of two classes.
+    targets = np.array([-1, 1]) if len(matrix.classes) == 2 else np.arange(1, len(matrix.classes) + 1)
+    terms, numbers = matrix.terms, np.arange(1, len(matrix.terms) + 1)
+    entries = sparse_rows(matrix, lambda columns, counts: joined(" ", columns + 1, ":", counts))
+
+    def spell(rows: slice) -> pa.Buffer:
+        comment = " # row ", matrix.rows[rows], " ", matrix.parts[rows], "\n"
+        return run_together(joined(targets[matrix.labels[rows]], entries(rows), *comment))
+
+    file.write(_legend("class", targets, pa.array(matrix.classes, TEXT)))
+    write_blocks(
+        file, len(terms), 4 * terms.nbytes, lambda at: _legend("term", numbers[at], terms[at]), progress
+    )
+    write_blocks(file, len(matrix.labels), matrix.sparse_size, spell, progress)
