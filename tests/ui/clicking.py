@@ -80,7 +80,7 @@ class User:
         self.pick(QApplication.activePopupWidget(), entry)
 
     def export(self, entry, path=None):
-        self.click("Export ▾")
+        self.click("Export")
         self.pick(QApplication.activePopupWidget(), entry)
         if path is not None:
             self.name_file(path)

@@ -10,7 +10,7 @@ from textfs_gui.engine.methods.context import in_context
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.tables.model import share_text
-from textfs_gui.ui.widgets.parts import Commands, column, label, panel, row
+from textfs_gui.ui.widgets.parts import Commands, column, label, row
 from textfs_gui.ui.widgets.passages import Group, Passages
 from textfs_gui.ui.widgets.pin_buttons import PinButtons
 from textfs_gui.ui.wording import shortened, tooltip
@@ -28,8 +28,9 @@ class ContextPanel(QWidget):
         self.passages = Passages(session.jobs, "In context", 40)
         top = row(self.title, self.buttons, grow=self.title)
         top.setContentsMargins(4, 0, 4, 0)
-        card = panel(column(top, self.passages, margin=4, gap=0, grow=self.passages), "card")
-        self.setLayout(column(card, margin=8))
+        layout = column(top, self.passages, gap=0, grow=self.passages)
+        layout.setContentsMargins(8, 4, 6, 4)
+        self.setLayout(layout)
         session.term_chosen.connect(self._refresh)
         session.dataset_changed.connect(self._refresh)
 
@@ -51,7 +52,7 @@ class ContextPanel(QWidget):
         term, recipe = session.term
         self._terms = [term]
         self.buttons.offer(self._terms)
-        self.title.setText(f"“{shortened(term.term, 40)}” in context")
+        self.title.setText(f"“{shortened(term.term, 40)}”")
         self.title.setToolTip(tooltip(shortened(term.term, 300)))
 
         def work(progress: Progress) -> tuple[Dataset, list[Group]]:

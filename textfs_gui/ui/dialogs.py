@@ -1,24 +1,24 @@
 """The dialogs. None runs an event loop of its own: each opens, and calls back."""
 
-import platform
 import re
-import traceback
 from collections.abc import Callable, Mapping
-from importlib.metadata import version
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
 from textfs_gui.engine.corpus.formats import FORMATS
+from textfs_gui.storage.log import EarlierCrash, error_details, log_path
 from textfs_gui.storage.versions import PROJECT_SUFFIX
 from textfs_gui.ui import preferences
+from textfs_gui.ui.icons import icon
 from textfs_gui.ui.widgets.parts import STRETCH, button, column, label, row
 
 Chosen = Callable[[Path], object]
 
 
-def _open(dialog: QDialog) -> None:
+def open_dialog(dialog: QDialog) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()
 
@@ -30,7 +30,7 @@ def _ask_path(dialog: QFileDialog, chosen: Chosen) -> None:
         chosen(path)
 
     dialog.accepted.connect(accepted)
-    _open(dialog)
+    open_dialog(dialog)
 
 
 def ask_file_to_open(parent: QWidget, chosen: Chosen, title: str, *, projects: bool = False) -> None:
@@ -83,22 +83,11 @@ def ask_vocabulary_file(parent: QWidget, data_name: str, name: str, chosen: Chos
     ask_file_to_save(parent, "Save vocabulary", f"{Path(data_name).stem} {name}", kinds, chosen)
 
 
-def _message(parent: QWidget, title: str, text: str) -> QMessageBox:
-    box = QMessageBox(parent)
-    box.setWindowTitle(title)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(text)
-    return box
-
-
-def inform(parent: QWidget, title: str, text: str) -> None:
-    _open(_message(parent, title, text))
-
-
 def confirm(parent: QWidget, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
     """Offer Cancel, which is the default, beside each answer's caption and action."""
-    box = _message(parent, "TextFS", text)
-    box.setIcon(QMessageBox.Icon.Warning)
+    box = QMessageBox(parent, textFormat=Qt.TextFormat.PlainText, text=text)
+    box.setWindowTitle("TextFS")
+    box.setIconPixmap(icon("warning", "rival").pixmap(32))
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     for caption in answers:
         box.addButton(caption, QMessageBox.ButtonRole.AcceptRole)
@@ -108,26 +97,40 @@ def confirm(parent: QWidget, text: str, answers: Mapping[str, Callable[[], objec
             action()
 
     box.finished.connect(finished)
-    _open(box)
+    open_dialog(box)
 
 
-class CrashDialog(QDialog):
+class TextDialog(QDialog):
+    """Plain text to read and to copy, under a note."""
+
+    def __init__(self, parent: QWidget, title: str, note: str, text: str, copy: str = "Copy") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.note = label(note, "muted", wrap=True)
+        self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.details = QPlainTextEdit(readOnly=True, plainText=text)
+        self.details.setAccessibleName(title)
+        self.details.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        copier = button(copy, lambda: QApplication.clipboard().setText(text), icon="copy")
+        close = button("Close", self.accept, role="primary")
+        parts = label(title, "figure"), self.note, self.details, row(copier, STRETCH, close)
+        self.setLayout(column(*parts, margin=16, gap=10))
+        if text:
+            self.resize(720, 460)
+        else:
+            self.details.hide()
+            copier.hide()
+        close.setFocus()
+        open_dialog(self)
+
+
+class CrashDialog(TextDialog):
     """The last resort, for errors that are not the user's."""
 
     def __init__(self, parent: QWidget, error: BaseException) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Unexpected error")
-        versions = (
-            f"TextFS {version('textfs-gui')}, Python {platform.python_version()}, {platform.platform()}"
-        )
-        self.details = QPlainTextEdit(readOnly=True)
-        self.details.setPlainText("".join([versions, "\n\n", *traceback.format_exception(error)]))
-        copy = button("Copy details", lambda: QApplication.clipboard().setText(self.details.toPlainText()))
-        heading = label("Something went wrong in TextFS", "figure")
-        advice = label(
-            "Your data and results are still open. Please send these details with a report.", wrap=True
-        )
-        buttons = row(copy, STRETCH, button("Close", self.accept, role="primary"))
-        self.setLayout(column(heading, advice, self.details, buttons, margin=16))
-        self.resize(640, 400)
-        _open(self)
+        title, work = "Something went wrong in TextFS", "Your data and results are still open."
+        if isinstance(error, EarlierCrash):
+            title = "TextFS ended unexpectedly last time"
+            work = "Any unsaved work is offered at the top of the window."
+        note = f"{work} If you report this, include these details. They are also in {log_path()}"
+        super().__init__(parent, title, note, error_details(error), "Copy details")

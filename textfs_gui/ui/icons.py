@@ -4,12 +4,14 @@ import tomllib
 from functools import cache
 
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QIcon, QIconEngine, QPainter, QPixmap
+from PySide6.QtGui import QIcon, QIconEngine, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QWidget
 
 from textfs_gui.ui import theme
 from textfs_gui.ui.startup import resource
 
+LOGO = "logo"
 _PATHS: dict[str, str] = tomllib.loads(resource("icons.toml").read_text("utf-8"))
 
 
@@ -46,5 +48,19 @@ class _Engine(QIconEngine):
 
 @cache
 def icon(name: str, ink: str = "muted") -> QIcon:
-    """`name` is one in resources/icons.toml, and `ink` one of the theme's colours."""
-    return QIcon(_Engine(_PATHS[name], ink))
+    """`name` is LOGO or one in resources/icons.toml, and `ink` one of the theme's colours."""
+    return QIcon(str(resource("icon.svg"))) if name == LOGO else QIcon(_Engine(_PATHS[name], ink))
+
+
+class IconLabel(QWidget):
+    """An icon in the middle of its place. A QLabel's picture would not follow the theme."""
+
+    def __init__(self, name: str, side: int = 16, ink: str = "muted") -> None:
+        super().__init__()
+        self._icon, self._side = icon(name, ink), side
+        self.setMinimumWidth(side)
+        self.setFixedHeight(side)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self._icon.paint(painter, QRect((self.width() - self._side) // 2, 0, self._side, self._side))

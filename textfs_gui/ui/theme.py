@@ -3,8 +3,12 @@
 from dataclasses import asdict, dataclass
 from string import Template
 
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPalette
 from PySide6.QtWidgets import QApplication
+
+from textfs_gui.ui import preferences
+from textfs_gui.ui.startup import resource
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Theme:
     left_out: str
     faint: str
     accent: str
+    accent_lit: str
     on_accent: str
     selection: str
     rival: str
@@ -39,6 +44,7 @@ LIGHT = Theme(
     left_out="#7d8694",
     faint="#b4bcc8",
     accent="#0b6bb8",
+    accent_lit="#095a9c",
     on_accent="#ffffff",
     selection="#d5e8f9",
     rival="#c75b00",
@@ -59,6 +65,7 @@ DARK = Theme(
     left_out="#858f9d",
     faint="#5d6775",
     accent="#5cb0f0",
+    accent_lit="#82c4f5",
     on_accent="#0d1b27",
     selection="#27496a",
     rival="#f0a43c",
@@ -76,75 +83,7 @@ _CLASS_COLOURS = (
     *("#ddcc77", "#aa4499", "#44aa99", "#999933", "#cc6677", "#8a8f98"),
 )
 
-_STYLE = Template("""
-QToolTip { color: $text; background: $card; border: 1px solid $faint; padding: 4px; }
-QMenuBar, QStatusBar { background: $card; }
-QStatusBar { border-top: 1px solid $line; }
-QStatusBar::item { border: none; }
-QMainWindow::separator { background: $line; width: 1px; height: 1px; }
-QSplitter::handle { background: transparent; }
-QTabWidget::pane { border: none; border-top: 1px solid $line; }
-QTabBar::tab { color: $muted; padding: 8px 20px; border: none; border-bottom: 3px solid transparent; }
-QTabBar::tab:hover { color: $text; }
-QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
-QTabBar::tab:selected:focus { background: $selection; }
-QTabWidget[role="inner"]::pane { border: none; }
-QTabWidget[role="inner"] QTabBar::tab { padding: 3px 10px; margin-bottom: 6px; border-bottom-width: 2px; }
-QFrame[role="card"] { background: $card; border: 1px solid $line; border-radius: 6px; }
-QFrame[role="card"]:focus { border-color: $accent; }
-QFrame[role="side"] { border: none; border-right: 1px solid $line; }
-QFrame[role="error"] { background: $error_ground; border-radius: 6px; }
-QFrame[role="error"] QLabel { color: $error; }
-QFrame[role="warning"] { background: $warning_ground; border-radius: 6px; }
-QFrame[role="warning"] QLabel { color: $warning; }
-QLabel[role="muted"] { color: $muted; }
-QLabel[role="heading"] { font-weight: 600; }
-QLabel[role="figure"] { font-size: ${figure_size}pt; font-weight: 600; }
-QLabel[role="title"] { font-size: ${title_size}pt; font-weight: 600; }
-QPushButton {
-    background: $card; border: 1px solid $faint; border-radius: 5px; padding: 5px 12px; outline: 0;
-}
-QPushButton:hover, QPushButton:pressed { background: $selection; }
-QPushButton:focus { border: 2px solid $accent; padding: 4px 11px; }
-QPushButton[role="primary"] {
-    color: $on_accent; background: $accent; border-color: $accent; font-weight: 600;
-}
-QPushButton[role="primary"]:hover, QPushButton[role="primary"]:focus { border-color: $text; }
-QPushButton:disabled { color: $faint; background: $window; border-color: $line; }
-QPushButton[role="link"] {
-    color: $accent; background: transparent; border: 1px solid transparent; padding: 2px 0;
-}
-QPushButton[role="link"]:hover { text-decoration: underline; }
-QPushButton[role="link"]:focus { border: 1px dotted $accent; }
-QPushButton[role="link"]:disabled { color: $faint; }
-QPushButton::menu-indicator { image: none; width: 0; }
-QToolButton { background: transparent; border: 1px solid transparent; border-radius: 4px; }
-QToolButton:hover, QToolButton:checked { background: $selection; }
-QToolButton:focus { border-color: $accent; }
-QListWidget, QTextBrowser { background: $card; border: none; }
-QLineEdit[role="find"] { background: $card; border: 1px solid $faint; border-radius: 4px; padding: 2px 4px; }
-QLineEdit[role="find"]:focus, QCheckBox::indicator:unchecked:focus { border-color: $accent; }
-QCheckBox::indicator:unchecked { background: $card; border: 1px solid $left_out; border-radius: 2px; }
-QProgressBar { background: $line; border: none; border-radius: 3px; max-height: 6px; }
-QProgressBar::chunk { background: $accent; border-radius: 3px; }
-QProgressBar[role="muted"]::chunk { background: $left_out; }
-QTableView { border: none; selection-background-color: $selection; selection-color: $text; }
-QTableView::item { padding: 0 4px; }
-QTableView::item:selected { color: $text; background: $selection; }
-QAbstractScrollArea::corner { background: transparent; border: none; }
-QHeaderView { background: $card; }
-QHeaderView::section {
-    color: $muted; background: $card; border: none; border-bottom: 1px solid $line; padding: 3px 7px;
-}
-QScrollBar { background: transparent; border: none; }
-QScrollBar:vertical { width: 11px; }
-QScrollBar:horizontal { height: 11px; }
-QScrollBar::handle { background: $faint; border-radius: 3px; margin: 2px; }
-QScrollBar::handle:vertical { min-height: 28px; }
-QScrollBar::handle:horizontal { min-width: 28px; }
-QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
-QScrollBar::add-page, QScrollBar::sub-page { background: none; }
-""")
+CHOICES = "System", "Light", "Dark"
 
 
 def current() -> Theme:
@@ -152,14 +91,55 @@ def current() -> Theme:
 
 
 def class_colour(index: int) -> QColor:
-    """A class's colour in every chart and table. Past the twelfth they come round lighter, then darker."""
+    """A class's colour in every chart and table. Past the twelfth they come round paler, then darker."""
     turn, place = divmod(index, len(_CLASS_COLOURS))
-    return QColor(_CLASS_COLOURS[place]).lighter((100, 120, 72)[turn % 3])
+    colour = QColor(_CLASS_COLOURS[place])
+    lightness = colour.lightnessF()
+    shade = (lightness, 0.5 + 0.5 * lightness, 0.68 * lightness)[turn % 3]
+    saturation = colour.hslSaturationF() * (0.7 if turn % 3 == 1 else 1)
+    return QColor.fromHslF(colour.hslHueF(), saturation, shade).toRgb()
 
 
-def apply(theme: Theme) -> None:
+def tab_height() -> int:
+    return QFontMetrics(QApplication.font()).height() + 16
+
+
+def chosen() -> str:
+    return str(preferences.store().value("theme", CHOICES[0]))
+
+
+def choose(name: str) -> None:
+    preferences.store().setValue("theme", name)
+    apply_chosen()
+
+
+def apply_chosen() -> None:
+    system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    theme = {"Light": LIGHT, "Dark": DARK}.get(chosen(), DARK if system_is_dark else LIGHT)
     application = QApplication.instance()
     assert isinstance(application, QApplication)
+    if application.styleSheet() != (style := _style_sheet(theme)):
+        application.setPalette(_palette(theme))
+        application.setStyleSheet(style)
+
+
+def _style_sheet(theme: Theme) -> str:
+    file, font = resource("style.qss"), QApplication.font()
+    line = QFontMetrics(font).height()
+    return Template(file.read_text("utf-8")).substitute(
+        asdict(theme),
+        # The tick is one white picture, so its ground is dark in both themes.
+        ticked=LIGHT.accent,
+        folder=file.parent.as_posix(),
+        figure_size=round(font.pointSizeF() * 1.4),
+        title_size=round(font.pointSizeF() * 2),
+        tab_height=tab_height(),
+        inner_tab_height=line + 7,
+        field_height=line + 7,
+    )
+
+
+def _palette(theme: Theme) -> QPalette:
     role = QPalette.ColorRole
     palette = QPalette(QColor(theme.card), QColor(theme.window))
     for colour, parts in (
@@ -173,9 +153,5 @@ def apply(theme: Theme) -> None:
         for part in parts:
             palette.setColor(part, QColor(colour))
     for part in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(theme.faint))
-    points = application.font().pointSizeF()
-    style = _STYLE.substitute(asdict(theme), figure_size=round(points * 1.4), title_size=round(points * 2))
-    if application.styleSheet() != style:
-        application.setPalette(palette)
-        application.setStyleSheet(style)
+        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(theme.left_out))
+    return palette

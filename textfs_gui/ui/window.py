@@ -6,36 +6,30 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QDockWidget, QLabel, QMainWindow, QTabBar, QTabWidget, QWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from textfs_gui.storage.versions import is_project
-from textfs_gui.ui import preferences
+from textfs_gui.ui import preferences, theme
 from textfs_gui.ui.dialogs import CrashDialog, ask_file_to_open, ask_folder
-from textfs_gui.ui.menus import Menus, apply_chosen_theme
+from textfs_gui.ui.dock import Dock
+from textfs_gui.ui.help import HelpWindow
+from textfs_gui.ui.icons import IconLabel
+from textfs_gui.ui.main_tabs import MainTabs, tab_icon
+from textfs_gui.ui.menus import Menus
 from textfs_gui.ui.projects import Projects
 from textfs_gui.ui.recovering import Recovering
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.startup import resource
 from textfs_gui.ui.state import Attempt
-from textfs_gui.ui.tabs.table import EXTRA_TABS, PINS, TABS, TabEntry
+from textfs_gui.ui.tabs.table import COMPARE, EXTRA_TABS, PINS, TABS, TabEntry
+from textfs_gui.ui.welcome import welcome
+from textfs_gui.ui.widgets.keyboard import move_focus
 from textfs_gui.ui.widgets.page import EmptyState, Page
-from textfs_gui.ui.widgets.parts import (
-    STRETCH,
-    Commands,
-    IconButton,
-    Notice,
-    Part,
-    button,
-    column,
-    label,
-    panel,
-    row,
-)
+from textfs_gui.ui.widgets.parts import Commands, Notice, button, column, label, panel, row
 from textfs_gui.ui.widgets.run_bar import RunBar
-from textfs_gui.ui.wording import literal, shortened
+from textfs_gui.ui.wording import counted
 
-_RECENT_ON_WELCOME = 4
 _BUILD_GAP_MS = 250
 _FIRST_SIZE = QSize(1440, 860)
 
@@ -43,25 +37,27 @@ _FIRST_SIZE = QSize(1440, 860)
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        apply_chosen_theme()
+        theme.apply_chosen()
         self.session = Session(self)
         self.projects = Projects(self, self.session)
         self.recovering = Recovering(self.projects, self.session)
         self._discarding = False
-        self._last_tab = 0
+        self._help: HelpWindow | None = None
         self.problem = Notice()
-        self.tabs = QTabWidget()
+        self.tabs = MainTabs()
         self.pages = {entry.title: self._add_page(entry) for entry in TABS}
         self.extras = {entry.title: self._add_extra(entry) for entry in EXTRA_TABS}
-        self.pins_link = button(PINS, partial(self.show_tab, PINS), "See and lift pins and bans.", "link")
+        self.pins_link = button(
+            PINS, partial(self.show_tab, PINS), "See and lift pins and bans.", "link", icon="pin"
+        )
         self.tabs.setCornerWidget(panel(row(self.pins_link, margin=6)))
         self.setCentralWidget(panel(column(self.recovering.offer, self.problem, self.tabs, gap=0)))
-        self.results, self.context = self._make_results(), self._make_context()
-        self.dock = self._make_dock("Results", self.results)
-        self.context_dock = self._make_dock("In context", self.context)
-        self.run_bar = RunBar(self.session.jobs)
+        self._add_docks()
+        self.run_bar, self.summary = RunBar(self.session.jobs), label(role="muted")
+        self.summary.setContentsMargins(0, 0, 10, 0)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(self.run_bar, 1)
+        self.statusBar().addPermanentWidget(self.summary)
         self.menus = Menus(self)
         self.setAcceptDrops(True)
         self._connect()
@@ -75,8 +71,8 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         session = self.session
-        self.tabs.currentChanged.connect(self._note_tab)
         session.shown_changed.connect(self._refresh)
+        session.results_changed.connect(self._show_state)
         for page in (self.results, *self.extras.values()):
             session.results_changed.connect(page.refresh)
         session.result_chosen.connect(self.dock.show)
@@ -92,105 +88,76 @@ class MainWindow(QMainWindow):
         session.jobs.crashed.connect(self.report_crash)
         self.projects.changed.connect(self._show_state)
 
-    def show_tab(self, title: str) -> None:
-        index = self.tabs.indexOf((self.pages | self.extras)[title])
-        self.tabs.setTabVisible(index, True)
-        self.tabs.setCurrentIndex(index)
+    def _add_page(self, entry: TabEntry) -> Page:
+        session, first = self.session, entry is TABS[0]
+        page = Page(
+            welcome(self, entry),
+            lambda: (session.shown if first else session.opened) is not None,
+            lambda: entry.build(session),
+        )
+        return self.tabs.add(page, entry.title)
 
     def _add_extra(self, entry: TabEntry) -> Page:
         session = self.session
         page = Page(
-            EmptyState(entry.heading, entry.text),
+            EmptyState(entry.heading, entry.text, above=IconLabel(tab_icon(entry.title), 48, "accent")),
             lambda: session.opened is not None and len(session.results.kept) >= entry.results,
             lambda: entry.build(session),
         )
-        index = self.tabs.addTab(page, entry.title)
-        close = IconButton("close", f"Close {entry.title}", partial(self._close_extra, index))
-        self.tabs.tabBar().setTabButton(index, QTabBar.ButtonPosition.RightSide, close)
-        self.tabs.setTabVisible(index, False)
-        return page
+        return self.tabs.add(page, entry.title, closable=True)
 
-    def _close_extra(self, index: int) -> None:
-        if self.tabs.currentIndex() == index:
-            self.tabs.setCurrentIndex(self._last_tab)
-        self.tabs.setTabVisible(index, False)
+    def _add_docks(self) -> None:
+        session = self.session
 
-    def _note_tab(self, index: int) -> None:
-        if index < len(TABS):
-            self._last_tab = index
-
-    def _add_page(self, entry: TabEntry) -> Page:
-        session, first = self.session, entry is TABS[0]
-        below: list[Part] = [
-            row(
-                STRETCH,
-                button(
-                    "Open a file…", self.ask_to_open, "Choose a file of labelled texts. (Ctrl+O)", "primary"
-                ),
-                button(
-                    "Open a folder…", self.ask_to_open_folder, "Choose a folder with a subfolder a class."
-                ),
-                button("Try the sample", self.open_sample, "Synthetic, model-labelled support messages."),
-                STRETCH,
-            )
-        ]
-        if first and (recent := preferences.recent_files()[:_RECENT_ON_WELCOME]):
-            links = [self._recent_link(path) for path in recent]
-            below.append(row(STRETCH, label("Recent:", "muted"), *links, STRETCH, gap=12))
-        icon = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
-        icon.setPixmap(QIcon(str(resource("icon.svg"))).pixmap(72))
-        page = Page(
-            EmptyState(entry.heading, entry.text, *below, above=icon),
-            lambda: (session.shown if first else session.opened) is not None,
-            lambda: entry.build(session),
-        )
-        self.tabs.addTab(page, entry.title)
-        return page
-
-    def _recent_link(self, path: Path) -> QWidget:
-        return button(literal(shortened(path.name, 18)), lambda: self.open(path), str(path), "link")
-
-    def _make_results(self) -> Page:
-        def build() -> QWidget:
+        def results() -> QWidget:
             from textfs_gui.ui.results.panel import ResultsPanel
 
-            return ResultsPanel(self.session, self.projects)
+            return ResultsPanel(session, self.projects)
 
-        text = "Keep or save a list in Filters or Search, and it appears here with its held-out score."
-        self._import_link = button(
-            "Import a word list…", self.import_list, "Score terms of your own.", "link"
-        )
-        empty = EmptyState("No results yet", text, row(STRETCH, self._import_link, STRETCH), role="heading")
-        return Page(empty, lambda: bool(self.session.results.kept), build)
-
-    def _make_context(self) -> Page:
-        def build() -> QWidget:
+        def context() -> QWidget:
             from textfs_gui.ui.context_panel import ContextPanel
 
-            return ContextPanel(self.session)
+            return ContextPanel(session)
 
-        text = "Click a term in any table or chart to see it in its documents."
-        return Page(
-            EmptyState("In context", text, role="heading"), lambda: self.session.term is not None, build
+        text = "Keep or save a list in Filters or Search, and it appears here with its held-out score."
+        empty = EmptyState("No results yet", text, role="heading")
+        self.results = Page(empty, lambda: bool(session.results.kept), results)
+        text = "Click a term in any table or chart to read it in its documents."
+        empty = EmptyState("No term chosen", text, role="heading")
+        self.context = Page(empty, lambda: session.term is not None, context)
+        self._import_link = button(
+            "Import…", self.import_list, "Score a word list of your own. (Ctrl+I)", "link"
         )
+        tip = "Set results side by side, or combine them. (Ctrl+M)"
+        self._compare_link = button(COMPARE, partial(self.show_tab, COMPARE), tip, "link")
+        self.dock = Dock("Results", "results", self.results, self._import_link, self._compare_link)
+        self.context_dock = Dock("In context", "context", self.context)
+        for dock in (self.dock, self.context_dock):
+            self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
 
-    def _make_dock(self, title: str, page: Page) -> QDockWidget:
-        dock = QDockWidget(title, self)
-        dock.setObjectName(title.lower())
-        dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
-        dock.setTitleBarWidget(QWidget())
-        dock.setWidget(page)
-        dock.setMinimumWidth(270)
-        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, dock)
-        return dock
+    def show_tab(self, title: str) -> None:
+        self.tabs.bring_forward(title)
+
+    def show_help(self, section: str = "") -> None:
+        """Unless one is named, the section is that of the part in use."""
+        focus = self.focusWidget()
+        if focus is not None and (self.results.isAncestorOf(focus) or self.context.isAncestorOf(focus)):
+            in_use = "Results"
+        else:
+            in_use = self.tabs.title if self.session.shown or self.tabs.currentIndex() else "Getting started"
+        self._help = self._help or HelpWindow(self)
+        self._help.show_section(section or in_use)
 
     def commands(self) -> Commands:
         """Those that need no part to be in view."""
+        commands = self.tabs.commands()
+        if self.session.jobs.foremost is not None:
+            commands["stop"] = self.run_bar.stop
         if self.session.opened is None:
-            return {}
-        from textfs_gui.ui.results.panel import result_commands
+            return commands
+        from textfs_gui.ui.results.commands import result_commands
 
-        return {
+        return commands | {
             "save_project": self.projects.save,
             "save_project_as": self.projects.save_as,
             "import": self.import_list,
@@ -252,6 +219,14 @@ class MainWindow(QMainWindow):
         self.pins_link.setText(", ".join(f"{n:,} {word}" for word, n in counts.items() if n) or PINS)
         for link in (self.pins_link, self._import_link):
             link.setVisible(dataset is not None)
+        self._compare_link.setVisible(bool(self.session.results.kept))
+        self.summary.setText(self._summary())
+
+    def _summary(self) -> str:
+        if (dataset := self.session.dataset) is None:
+            return ""
+        corpus = dataset.corpus
+        return f"{counted(len(corpus), 'document')} · {counted(len(corpus.classes), 'class', 'classes')}"
 
     def _refresh(self) -> None:
         self._show_state()
@@ -267,6 +242,9 @@ class MainWindow(QMainWindow):
         # An error while painting comes again with every repaint.
         if not any(dialog.isVisible() for dialog in self.findChildren(CrashDialog)):
             CrashDialog(self, error)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return move_focus(self, forward)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

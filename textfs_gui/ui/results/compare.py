@@ -17,7 +17,7 @@ from textfs_gui.engine.methods.rerunning import recipe_of
 from textfs_gui.engine.methods.results import scoring_of
 from textfs_gui.engine.methods.settings import VoteSettings
 from textfs_gui.engine.methods.table import COMBINATIONS, VOTE
-from textfs_gui.ui.results.panel import SCORE, caveat, score_remark
+from textfs_gui.ui.results.remarks import NAME, SCORE, results_table
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
 from textfs_gui.ui.tables.model import Column, score_text
@@ -32,7 +32,7 @@ from textfs_gui.ui.widgets.ticks import Ticks
 from textfs_gui.ui.wording import in_sentence
 
 _COLUMNS = (
-    Column("name", "Result", stretch=True, remark=lambda record: str(record["caveat"])),
+    NAME,
     Column("terms", "Terms"),
     Column("shared", "Shared with A", "How many of its terms result A holds too."),
     Column("metric", "Metric"),
@@ -175,20 +175,21 @@ class Compare(LazyPage):
             table.clear()
 
     def _show_results(self, results: Sequence[Kept], shared: Sequence[int]) -> None:
-        scores = [kept.held_out for kept in results]
-        table = {
-            "name": [kept.name for kept in results],
+        own = {
             "terms": [len(kept.result.terms) for kept in results],
             "shared": shared,
             "metric": [kept.result.settings.metric.label for kept in results],
-            "caveat": [caveat(self.session, kept) for kept in results],
-            "remark": [score_remark(kept, results[0]) for kept in results],
             **{
-                name: pa.array([each and getattr(each, name) for each in scores], pa.float64())
-                for name in ("score", "low", "high")
+                end: pa.array(
+                    [kept.held_out and getattr(kept.held_out, end) for kept in results], pa.float64()
+                )
+                for end in ("low", "high")
             },
         }
-        self.table.show_table(pa.table(table), _COLUMNS)
+        table = results_table(self.session, results)
+        for name, values in own.items():
+            table = table.append_column(name, [values])
+        self.table.show_table(table, _COLUMNS)
 
     def _show_pair(self, first: Kept, second: Kept, comparison: Comparison) -> None:
         headline, figures = verdict(comparison)
