@@ -19,6 +19,7 @@ from textfs_gui.engine.terms.counting import count_given, count_terms, terms_in_
 from textfs_gui.engine.terms.documents import Documents
 from textfs_gui.engine.terms.integers import stable_order
 from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.engine.terms.scanning import composed
 
 
 def count(texts, **recipe):
@@ -74,14 +75,21 @@ def slow_words(text):
     return words
 
 
-@settings(max_examples=300)
-@given(
-    st.text(
-        "aE é=\u0301\u0323\u0338\u212b\u00adЖ好𠮷か\u3099ーก\u0e48\u0e38क\u093c\u094dि\u1100\u1161😀\ufe0f。²"
-    )
+ANY_SCRIPT = st.text(
+    "aE é=\u0301\u0323\u0338\u212b\u00adЖ好𠮷か\u3099ーก\u0e48\u0e38क\u093c\u094dि\u1100\u1161😀\ufe0f。²"
 )
+
+
+@settings(max_examples=300)
+@given(ANY_SCRIPT)
 def test_any_script_follows_the_definition(text):
     assert terms(text) == slow_words(text)
+
+
+@given(st.lists(ANY_SCRIPT))
+def test_composing_keeps_texts_apart(texts):
+    expected = [unicodedata.normalize("NFC", regex.sub("[\u00ad\ufe0f]", "", text)) for text in texts]
+    assert composed(pa.array(["é", *texts], pa.large_string())[1:]).to_pylist() == expected
 
 
 @pytest.mark.parametrize(

@@ -102,6 +102,21 @@ def test_long_and_empty_texts_keep_their_rows(parsing, monkeypatch):
     assert count_terms(pa.array([], pa.string()), parsing, Progress()).counts.shape == (0, 0)
 
 
+def test_a_recount_does_not_parse_again(parsing, monkeypatch):
+    assert keys("The dog barked.", parsing) == ["dog → the", "barked → dog"]
+    monkeypatch.delattr(syntax, "_parse")
+    assert keys("The dog barked.", parsing, syntactic_ngrams=(3, 3), lowercase=False) == [
+        "barked → dog → The"
+    ]
+
+
+def test_the_bundle_never_suggests_pip(monkeypatch):
+    monkeypatch.setattr("sys.frozen", True, raising=False)
+    monkeypatch.setattr(extras, "find_spec", lambda _: None)
+    with pytest.raises(TextFSError, match="built with --spacy-model"):
+        keys("car", Recipe(syntax=True))
+
+
 def test_a_wrong_spacy_model_is_explained(parsing, tmp_path):
     for model, message in (
         ("xx_no_such_sm", "spacy download xx_no_such_sm"),

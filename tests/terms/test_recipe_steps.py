@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections import Counter
 
 import pyarrow as pa
 import pytest
@@ -13,7 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.terms import tokenising
+from textfs_gui.engine.terms import patterns
 from textfs_gui.engine.terms.counting import count_terms, terms_in_order
 from textfs_gui.engine.terms.recipe import Recipe, Stemmer
 
@@ -99,8 +100,36 @@ def test_patterns_match_as_the_regex_package_does(text, pattern):
     assert terms(text, token_pattern=pattern) == regex.findall(pattern, text.lower(), regex.IGNORECASE)
 
 
+PARTS = [*"aBé .|?*+^$-", *(f"\\{letter}" for letter in "wWSdbB.1"), r"\p{Lu}", "[ab']", "[^a]", r"[^\s,]"]
+PARTS += ["{2}", "{,2}", "(?=a)", "(?<!b)", "(?s)"]
+PATTERNS = st.recursive(
+    st.sampled_from(PARTS),
+    lambda inner: (
+        st.lists(inner, min_size=2, max_size=4).map("".join)
+        | inner.map("(?:{})".format)
+        | inner.map("({})".format)
+    ),
+    max_leaves=6,
+)
+
+
+@given(st.lists(st.text("abBé1'. ,\n", max_size=25), min_size=1, max_size=3), PATTERNS, st.booleans())
+def test_any_pattern_is_refused_or_finds_what_the_regex_package_does(texts, pattern, lowercase):
+    try:
+        recipe = Recipe.checked(token_pattern=pattern, lowercase=lowercase)
+    except TextFSError:
+        return
+    matrix = count_terms(pa.array(texts), recipe, Progress())
+    for text, row in zip(texts, matrix.counts.toarray(), strict=True):
+        found = (match[0] for match in regex.finditer(pattern, text, regex.IGNORECASE * lowercase))
+        expected = Counter(
+            "_".join((word.lower() if lowercase else word).split()) for word in found if word.strip()
+        )
+        assert Counter(dict(zip(matrix.terms.keys.to_pylist(), row, strict=True))) == expected
+
+
 def test_a_pattern_that_never_ends_is_given_up(monkeypatch):
-    monkeypatch.setattr(tokenising, "_SPARE_SECONDS", 0.02)
+    monkeypatch.setattr(patterns, "_SPARE_SECONDS", 0.02)
     with pytest.raises(TextFSError, match="pattern is too slow"):
         terms("a" * 80 + "!", token_pattern=r"(a|aa)+$")
 
@@ -159,8 +188,8 @@ def test_kinds_with_one_spelling_have_different_names():
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        ({"ngrams": (2, 1)}, "Words a term: give two numbers from 1 to 5"),
-        ({"character_ngrams": (0, 3)}, "Characters a term: give two numbers"),
+        ({"ngrams": (2, 1)}, "Words per term: give two numbers from 1 to 5"),
+        ({"character_ngrams": (0, 3)}, "Characters per term: give two numbers"),
         ({"token_pattern": "[a-"}, "Word pattern: not a regular expression"),
         ({"token_pattern": "((a{999}){999}){999}"}, "repeat counts are too large"),
         ({"taxonomy": [("car", " ")]}, "“car” needs both a term and a concept"),

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from textfs_gui.engine.core.arrays import Bools, Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.pieces import text_bytes
 
 _PIECE = 1 << 21
 _OPENING_STOPS = 3
@@ -77,16 +78,6 @@ def _hash_texts(
             value = value * steps[code, 0] + steps[code, 1]
         hashes[text], cut[text] = value, stops_left == 0
     return hashes, cut, complete
-
-
-def text_bytes(texts: pa.LargeStringArray) -> tuple[NDArray[np.uint8], Ints]:
-    """Views of the UTF-8 bytes, and of where in them each text starts and the last one ends."""
-    _, offsets, data = texts.buffers()
-    starts = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
-    arrays = np.frombuffer(data, np.uint8), starts
-    for array in arrays:
-        array.flags.writeable = False
-    return arrays
 
 
 def _hash_spans(

@@ -7,11 +7,12 @@ import pyarrow.compute as pc
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import kernel
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.pieces import share_out
 from textfs_gui.engine.terms.matrix import Terms, kinds_of
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.engine.terms.scanning import printing_characters
 from textfs_gui.engine.terms.spelling import folded
-from textfs_gui.engine.terms.streams import Occurrences, Stream, cut_into_blocks, expanded, gather, share_out
+from textfs_gui.engine.terms.streams import Occurrences, Stream, cut_into_blocks, expanded, gather
 from textfs_gui.engine.terms.strings import joined, number_spans, unpack
 from textfs_gui.engine.terms.tokenising import scan_tokens
 

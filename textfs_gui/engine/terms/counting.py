@@ -11,12 +11,13 @@ from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.kernels import in_parallel, kernel, thread_count
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.pieces import share_out
 from textfs_gui.engine.terms.characters import character_terms
 from textfs_gui.engine.terms.cleaning import cleaned, numbers_treated
 from textfs_gui.engine.terms.extras import check_extras
 from textfs_gui.engine.terms.matrix import TermMatrix, Terms
 from textfs_gui.engine.terms.recipe import Recipe
-from textfs_gui.engine.terms.streams import Occurrences, Stream, cut_into_blocks, share_out
+from textfs_gui.engine.terms.streams import Occurrences, Stream, cut_into_blocks
 from textfs_gui.engine.terms.strings import SCATTER, offsets_from, strings, table_bits
 from textfs_gui.engine.terms.syntax import syntax_terms
 from textfs_gui.engine.terms.taxonomy import taxonomy_terms

@@ -22,6 +22,11 @@ _SYSTEM_WORDNETS = (
 _SMALL_ENGLISH_MODEL = "en_core_web_sm"
 
 
+def _is_bundle() -> bool:
+    """The self-contained application has no pip. It always has NLTK."""
+    return getattr(sys, "frozen", False)
+
+
 def _command(arguments: str) -> str:
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     return f"{python} -m {arguments}"
@@ -32,8 +37,14 @@ def _expanded(place: str) -> Path:
 
 
 def _require(package: str, feature: str) -> None:
-    if find_spec(package) is None:
-        raise TextFSError(f"{feature} need the {package} package. Run: {_command(f'pip install {package}')}")
+    if find_spec(package) is not None:
+        return
+    if _is_bundle():
+        raise TextFSError(
+            f"{feature} need {package}, which this copy of TextFS was built without. "
+            "Use a copy built with --spacy-model."
+        )
+    raise TextFSError(f"{feature} need the {package} package. Run: {_command(f'pip install {package}')}")
 
 
 def find_wordnet(chosen: str | None) -> Path:
@@ -74,6 +85,8 @@ def find_spacy_model(chosen: str | None) -> str | Path:
                 f"There is no spaCy model in {chosen}. Choose the folder that holds config.cfg."
             )
     name = chosen or _SMALL_ENGLISH_MODEL
+    if _is_bundle():
+        raise TextFSError(f"The spaCy model {name} is not in this copy of TextFS. Choose a model's folder.")
     raise TextFSError(
         f"The spaCy model {name} is not installed. Choose a model's folder, or run: "
         + _command(f"spacy download {name}")

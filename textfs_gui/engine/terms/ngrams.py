@@ -12,9 +12,10 @@ import pyarrow as pa
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.pieces import share_out
 from textfs_gui.engine.terms.integers import stable_order
 from textfs_gui.engine.terms.matrix import Terms, kinds_of
-from textfs_gui.engine.terms.streams import Occurrences, Stream, Tokens, share_out
+from textfs_gui.engine.terms.streams import Occurrences, Stream, Tokens
 from textfs_gui.engine.terms.strings import SCATTER, offsets_from, spell, table_bits
 
 # Pairs are dealt into piles by head, each small enough to be numbered within a core's cache.

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from textfs_gui.engine.core.arrays import Bools, Ints
+from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import kernel
-from textfs_gui.engine.terms.strings import rewritten, unpack
+from textfs_gui.engine.terms.strings import number_spans, spliced, strings, unpack
 
 # What a character is to the scanner. A mark belongs to whatever run it follows; a sign stands alone.
 GAP, LETTER, UNSPACED, MARK, SIGN = range(5)
@@ -25,13 +25,13 @@ _UNSPACED = (
 # Soft hyphens, joiners and variation selectors change how a word is drawn, not which word it is.
 INVISIBLE = r"[\u00ad\u200c\u200d\u2060\p{Variation_Selector}]"
 # Above this, Unicode has only tags, variation selectors and private use.
-_LAST_LETTER = 0x40000
+LAST_LETTER = 0x40000
 
 
 @lru_cache(maxsize=8)
 def character_table(*classes: tuple[str, int]) -> Ints:
     """For every code point, the value of the last pattern that it matches, or 0."""
-    points = np.r_[:_LAST_LETTER, 0xE0100:0xE01F0].astype("<u4")
+    points = np.r_[:LAST_LETTER, 0xE0100:0xE01F0].astype("<u4")
     characters = points.tobytes().decode("utf-32-le", "surrogatepass")
     table = np.zeros(sys.maxunicode + 1, np.uint8)
     for pattern, value in classes:
@@ -76,36 +76,40 @@ def _decode(data: Ints, at: int | np.int64) -> tuple[int, int]:
 
 
 @kernel
-def _unsettled(data: Ints, offsets: Ints, stability: Ints) -> Bools:
-    """Which texts may change when they are composed."""
-    doubtful = np.zeros(len(offsets) - 1, np.bool_)
-    for text in range(len(doubtful)):
-        at, end, stacked_until = offsets[text], offsets[text + 1], -1
-        while at < end:
-            if data[np.uint64(at)] < 128:
-                at += 1
-                continue
-            point, width = _decode(data, at)
-            if stability[point] == _UNSTABLE or (stability[point] == _STACKING and stacked_until == at):
-                doubtful[text] = True
-                break
-            at += width
-            if stability[point] == _STACKING:
-                stacked_until = at
-    return doubtful
+def _unsettled(data: Ints, offsets: Ints, texts: Ints, stability: Ints) -> tuple[Ints, Ints]:
+    """The spans that may change when these texts are composed, each from one stable character to the next."""
+    starts, ends = np.empty(len(data) // 2, np.int64), np.empty(len(data) // 2, np.int64)
+    found = 0
+    for text in texts:
+        at, end = offsets[text], offsets[text + 1]
+        start, doubtful, before = at, False, _STABLE
+        while at <= end:
+            point, width = _decode(data, at) if at < end and data[np.uint64(at)] >= 128 else (0, 1)
+            kind = np.int64(stability[np.uint32(point)])
+            if kind == _STABLE:
+                if doubtful:
+                    starts[found], ends[found] = start, at
+                    found += 1
+                start, doubtful = at, False
+            elif kind == _UNSTABLE or before == _STACKING:
+                doubtful = True
+            at, before = at + width, kind
+    return starts[:found], ends[:found]
 
 
 def composed(texts: pa.Array) -> pa.Array:
-    """The texts in NFC, without invisible characters. Most are so already, and are only looked over."""
+    """The texts in NFC, without invisible characters. Few spans can change, and they recur."""
     foreign = np.flatnonzero(~pc.string_is_ascii(texts).to_numpy(zero_copy_only=False))
     if not len(foreign):
         return texts
-    doubtful = np.zeros(len(texts), np.bool_)
-    doubtful[foreign] = _unsettled(*unpack(texts.take(foreign)), _stability())
+    data, offsets = unpack(texts)
+    starts, ends = _unsettled(data, offsets, foreign, _stability())
+    if not len(starts):
+        return texts
+    ids, spans = number_spans(data, starts, ends)
     invisible = regex.compile(INVISIBLE)
-    return rewritten(
-        texts, pa.array(doubtful), lambda text: unicodedata.normalize("NFC", invisible.sub("", text))
-    )
+    settled = strings([unicodedata.normalize("NFC", invisible.sub("", span)) for span in spans.to_pylist()])
+    return spliced(data, offsets, starts, ends, settled.take(ids))
 
 
 @kernel

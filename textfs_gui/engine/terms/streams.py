@@ -1,23 +1,18 @@
 """Texts as streams of numbers, in blocks that the cores share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from threading import get_ident
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel, thread_count
-from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.corpus.repeats import text_bytes
+from textfs_gui.engine.corpus.pieces import text_bytes
 from textfs_gui.engine.terms.matrix import Terms
 from textfs_gui.engine.terms.strings import joined, number, number_in_order, offsets_from, strings
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 _SMALLEST_BLOCK = 1 << 16
 
@@ -62,25 +57,10 @@ class Occurrences:
 def cut_into_blocks(texts: pa.Array, largest: int = 1 << 21) -> list[pa.Array]:
     """At least one slice, each small enough for a core's cache and a prompt Stop."""
     _, offsets = text_bytes(texts)
-    size = np.clip((offsets[-1] - offsets[0]) // (2 * thread_count()) + 1, _SMALLEST_BLOCK, largest)
+    size = min(max((offsets[-1] - offsets[0]) // (2 * thread_count()) + 1, _SMALLEST_BLOCK), largest)
     firsts = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size))
     cuts = np.unique(np.r_[0, firsts, len(texts)]).tolist()
     return [texts[first:last] for first, last in pairwise(cuts)] or [texts]
-
-
-def share_out(
-    work: Callable[[Item], Outcome], items: Iterable[Item], progress: Progress, stage: str
-) -> list[Outcome]:
-    """Map over the cores. Every thread notices Stop; only the calling one reports."""
-    numbered, caller = list(enumerate(items)), get_ident()
-
-    def step(entry: tuple[int, Item]) -> Outcome:
-        if get_ident() == caller:
-            progress.report(stage, entry[0], len(numbered))
-        progress.check()
-        return work(entry[1])
-
-    return in_parallel(step, numbered)
 
 
 @kernel
@@ -137,12 +117,18 @@ def _expand(tokens: Stream, meanings: Stream) -> Stream:
     return Stream(found, found_bounds)
 
 
+def split_up(tokens: Tokens, parts: Tokens) -> Tokens:
+    """Replace token i by the tokens of text i in `parts`."""
+    whole = parts.whole()
+    return Tokens(parts.spellings, in_parallel(lambda block: _expand(block, whole), tokens.blocks))
+
+
 def expanded(blocks: list[Stream], meanings: Stream, terms: Terms) -> Occurrences:
     """Let token i stand for the terms that `meanings` holds as its text i."""
     return Occurrences(terms, lambda block: [_expand(blocks[block], meanings)])
 
 
-def concepts_of(blocks: list[Stream], concepts: list[list[str]], kind: str) -> Occurrences:
+def concepts_of(blocks: list[Stream], concepts: Sequence[Sequence[str]], kind: str) -> Occurrences:
     """Let token i stand for `concepts[i]`."""
     ids, keys = number_in_order(strings(list(chain.from_iterable(concepts))))
     kinds = pa.DictionaryArray.from_arrays(np.zeros(len(keys), np.int8), [kind])

@@ -11,15 +11,13 @@ from numba.extending import intrinsic
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel
-from textfs_gui.engine.corpus.repeats import text_bytes
+from textfs_gui.engine.corpus.pieces import text_bytes
 from textfs_gui.engine.terms.integers import stable_order
 
 # Kernels read several bytes at a time, so their buffers end with this many spare ones.
 PADDING = 16
 # 2⁶⁴ over the golden ratio: the high bits of a product with it make a good hash.
 SCATTER = np.uint64(0x9E3779B97F4A7C15)
-
-
 _BATCH = 1 << 13
 
 
@@ -167,6 +165,16 @@ def cut_out(data: Ints, starts: Ints, ends: Ints) -> pa.Array:
     """Spans of padded bytes as strings."""
     offsets = offsets_from(ends - starts)
     return pack(_cut_out(data, starts, offsets), offsets)
+
+
+def spliced(data: Ints, offsets: Ints, starts: Ints, ends: Ints, new: pa.Array) -> pa.Array:
+    """Unpacked texts with each of some spans, which are in order and not empty, replaced by a new string."""
+    added, places = unpack(new)
+    edges = np.column_stack([starts, places[:-1] + len(data), places[1:] + len(data), ends])
+    firsts, lasts = np.r_[0, edges.ravel(), offsets[-1]].reshape(-1, 2).T.copy()
+    whole = _cut_out(np.append(data, added), firsts, offsets_from(lasts - firsts))
+    growth = places - offsets_from(ends - starts)
+    return pack(whole, offsets + growth[np.searchsorted(ends, offsets, "right")])
 
 
 def number_spans(data: Ints, starts: Ints, ends: Ints) -> tuple[Ints, pa.Array]:

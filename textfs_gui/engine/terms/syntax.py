@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import xxhash
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.errors import TextFSError
@@ -17,7 +19,7 @@ from textfs_gui.engine.terms.matrix import Terms, kinds_of
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.engine.terms.spelling import folded
 from textfs_gui.engine.terms.streams import Occurrences, Stream, gather
-from textfs_gui.engine.terms.strings import in_bytes, joined, number, offsets_from, spell, strings
+from textfs_gui.engine.terms.strings import in_bytes, joined, number, offsets_from, spell, strings, unpack
 from textfs_gui.engine.terms.words import are_stop_words
 
 SHOWN_LINK = " → "
@@ -32,6 +34,10 @@ _NOT_NEEDED = (
 )
 # The parser's memory, and the wait for Stop, grow with what it is given at once.
 _LONGEST_PASSAGE, _CHARACTERS_A_BATCH = 5_000, 20_000
+# Parsing is by far the slowest step, so the latest parses are kept for the next count.
+_KEPT_BYTES = 256 << 20
+_kept: dict[tuple[str | Path, bytes], pa.Table] = {}
+_keeping = Lock()
 
 
 @lru_cache(maxsize=1)
@@ -75,10 +81,7 @@ def _batches(block: pa.Array) -> Iterator[list[tuple[str, int]]]:
     yield batch
 
 
-def _parse(
-    block: pa.Array, parser: Any, progress: Progress, done: int, total: int
-) -> tuple[pa.Array, Ints, Ints]:
-    """Every token's spelling, the place of its head (-1 for none) and the number of its text."""
+def _parse(block: pa.Array, parser: Any, progress: Progress, done: int, total: int) -> pa.Table:
     heads: list[int] = []
     forms, rows = [strings([])], []
     for batch in _batches(block):
@@ -88,7 +91,25 @@ def _parse(
             forms.append(strings([token.text for token in parsed]))
             heads += [-1 if token.head.i == token.i else first + token.head.i for token in parsed]
             rows += [row] * len(parsed)
-    return pa.concat_arrays(forms), np.array(heads, np.int64), np.array(rows, np.int64)
+    return pa.table(
+        {"form": pa.concat_arrays(forms), "head": np.array(heads, np.int32), "row": np.array(rows, np.int32)}
+    )
+
+
+def _tokens(
+    block: pa.Array, recipe: Recipe, progress: Progress, done: int, total: int
+) -> tuple[pa.Array, Ints, Ints]:
+    """Every token's spelling, the place of its head (-1 for none) and the number of its text."""
+    model = find_spacy_model(recipe.spacy_model)
+    key = model, b"".join(xxhash.xxh3_128_digest(part.data) for part in unpack(block))
+    if (table := _kept.get(key)) is None:
+        progress.report("Parsing", done, total)
+        table = _parse(block, _parser(model), progress, done, total)
+        with _keeping:
+            _kept[key] = table
+            while sum(each.nbytes for each in _kept.values()) > _KEPT_BYTES:
+                del _kept[next(iter(_kept))]
+    return table["form"].combine_chunks(), table["head"].to_numpy(), table["row"].to_numpy()
 
 
 def _chains(forms: pa.Array, heads: Ints, recipe: Recipe, progress: Progress) -> tuple[pa.Array, Ints]:
@@ -110,12 +131,10 @@ def _chains(forms: pa.Array, heads: Ints, recipe: Recipe, progress: Progress) ->
 
 
 def syntax_terms(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> Occurrences:
-    progress.report("Loading the spaCy model")
-    parser = _parser(find_spacy_model(recipe.spacy_model))
     firsts = offsets_from(np.array([len(block) for block in blocks])).tolist()
     pieces = []
     for block, first in zip(blocks, firsts, strict=False):
-        forms, heads, rows = _parse(block, parser, progress, first, firsts[-1])
+        forms, heads, rows = _tokens(block, recipe, progress, first, firsts[-1])
         chains, members = _chains(forms, heads, recipe, progress)
         ids, distinct = number(chains)
         pieces.append(
@@ -130,7 +149,7 @@ def syntax_terms(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> 
 
 def chain_spans(block: pa.Array, recipe: Recipe, keys: list[str], progress: Progress) -> tuple[Ints, Ints]:
     """The bytes at which each word of these chains starts and ends."""
-    forms, heads, rows = _parse(block, _parser(find_spacy_model(recipe.spacy_model)), progress, 0, len(block))
+    forms, heads, rows = _tokens(block, recipe, progress, 0, len(block))
     chains, members = _chains(forms, heads, recipe, progress)
 
     def spans(row: int, text: str) -> Ints:

@@ -14,11 +14,12 @@ import pyarrow.compute as pc
 from textfs_gui.engine.core.arrays import Bools, Ints
 from textfs_gui.engine.core.kernels import kernel
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.pieces import share_out
 from textfs_gui.engine.terms.integers import frequencies
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.engine.terms.scanning import composed, phrase_characters, scan
 from textfs_gui.engine.terms.spelling import folded, stemmed
-from textfs_gui.engine.terms.streams import Occurrences, Stream, Tokens, concepts_of, share_out
+from textfs_gui.engine.terms.streams import Occurrences, Stream, Tokens, concepts_of
 from textfs_gui.engine.terms.strings import offsets_from, pack, strings, unpack
 from textfs_gui.engine.terms.tokenising import scan_tokens
 

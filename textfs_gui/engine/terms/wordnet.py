@@ -22,6 +22,7 @@ _PARTS_OF_SPEECH = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 # With the stop words, these are words of grammar that WordNet knows only as something else: a tin can, a Don.
 _LOOKALIKES = ("can", "may", "might", "will", "must", "who", "why", "don", "haven", "re")
 _LEXICOGRAPHER_FILES = 45
+_WORDS_KEPT, _WORDS_AT_ONCE = 300_000, 500
 # NLTK's reader seeks in files that it keeps open, so one thread uses it at a time.
 _in_use = Lock()
 
@@ -52,14 +53,16 @@ class _Lexicon:
             key, _, count = line.split()
             lemma, _, sense = key.partition("%")
             self._uses[lemma, _PARTS_OF_SPEECH[sense[0]]] += int(count)
+        # Looking words up takes most of the time, and a recount meets the same ones.
+        self.concepts = lru_cache(_WORDS_KEPT)(self._concepts)
 
-    def concepts(self, word: str, depth: int) -> list[str]:
+    def _concepts(self, word: str, depth: int) -> tuple[str, ...]:
         """The first sense of the word's most used reading, then its hypernyms, nearest first."""
         if word in self._grammar:
-            return []
+            return ()
         readings = [(lemma, part) for part in "nvar" if (lemma := self._reader.morphy(word, part))]
         if not readings:
-            return []
+            return ()
         level = self._reader.synsets(*max(readings, key=self._uses.__getitem__))[:1]
         names = [level[0].name()]
         for _ in range(depth):
@@ -67,7 +70,7 @@ class _Lexicon:
                 {above for sense in level for above in sense.hypernyms() + sense.instance_hypernyms()}
             )
             names += [sense.name() for sense in level]
-        return list(dict.fromkeys(names))
+        return tuple(dict.fromkeys(names))
 
 
 _lexicon = lru_cache(maxsize=1)(_Lexicon)
@@ -76,14 +79,15 @@ _lexicon = lru_cache(maxsize=1)(_Lexicon)
 def wordnet_terms(words: Tokens, recipe: Recipe, progress: Progress) -> Occurrences:
     folder = find_wordnet(recipe.wordnet_folder)
     spellings = lowered(words.spellings)
-    english = pc.match_substring_regex(spellings, r"^[a-z][a-z'_-]+$").to_pylist()
-    concepts: list[list[str]] = []
-    for word, possible in zip(spellings.to_pylist(), english, strict=True):
-        if len(concepts) % 500 == 0:
-            progress.report("Looking up WordNet", len(concepts), len(spellings))
+    english = pc.if_else(pc.match_substring_regex(spellings, r"^[a-z][a-z'_-]+$"), spellings, None)
+    concepts: list[tuple[str, ...]] = []
+    for first in range(0, len(english), _WORDS_AT_ONCE):
+        progress.report("Looking up WordNet", first, len(english))
+        batch = english[first : first + _WORDS_AT_ONCE].to_pylist()
         try:
             with _in_use:
-                concepts.append(_lexicon(folder).concepts(word, recipe.wordnet_depth) if possible else [])
+                look_up = _lexicon(folder).concepts
+                concepts += [look_up(word, recipe.wordnet_depth) if word else () for word in batch]
         except Exception as error:  # NLTK meets a damaged file with errors of many types
             raise TextFSError(
                 f"The WordNet in {folder} is incomplete or damaged. Reinstall it, or choose another folder."

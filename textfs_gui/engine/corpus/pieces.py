@@ -1,0 +1,41 @@
+"""Working on many texts a piece at a time."""
+
+from collections.abc import Callable, Iterable
+from threading import get_ident
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.kernels import in_parallel
+from textfs_gui.engine.core.progress import Progress
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+def text_bytes(texts: pa.LargeStringArray) -> tuple[NDArray[np.uint8], Ints]:
+    """Views of the UTF-8 bytes, and of where in them each text starts and the last one ends."""
+    _, offsets, data = texts.buffers()
+    starts = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1]
+    arrays = np.frombuffer(data, np.uint8), starts
+    for array in arrays:
+        array.flags.writeable = False
+    return arrays
+
+
+def share_out(
+    work: Callable[[Item], Outcome], items: Iterable[Item], progress: Progress, stage: str
+) -> list[Outcome]:
+    """Map over the cores. Every thread notices Stop; only the calling one reports."""
+    numbered, caller = list(enumerate(items)), get_ident()
+
+    def step(entry: tuple[int, Item]) -> Outcome:
+        if get_ident() == caller:
+            progress.report(stage, entry[0], len(numbered))
+        progress.check()
+        return work(entry[1])
+
+    return in_parallel(step, numbered)
