@@ -39,10 +39,11 @@ def fitted(fold, learner, values=Values.TFIDF, class_count=None, trees=8):
     """The lesson, the unseen documents' values, and their margins."""
     weigh = fold.weigher(np.arange(len(fold.columns)), values.weighting)
     weights = weigh_classes(fold.labels, class_count or fold.labels.max() + 1, ClassWeights.SQUARE_ROOT)
-    lesson = Lesson(weigh(fold.counts), fold.labels, weights, trees, 0, Progress())
+    values_seen, unseen = (weigh(fold.counts, rows) for rows in (fold.seen, fold.own))
+    lesson = Lesson(values_seen, fold.labels, weights, trees, 0, Progress())
     model = Fitter(learner, values).fit(lesson)
     assert model.sound(len(fold.columns), len(weights))
-    return lesson, weigh(fold.unseen), model.margins(weigh(fold.unseen))
+    return lesson, unseen, model.margins(unseen)
 
 
 @pytest.mark.parametrize("values", Values)
@@ -76,17 +77,21 @@ def test_naive_bayes(fold, values):
 @pytest.mark.parametrize("learner", [learner for learner in Learner if learner.is_linear])
 def test_merging_twins_gives_the_same_model(learner, values):
     documents = documents_of(*invent(SIZES["three"]), ngrams=(1, 3))
-    fold = Fold(documents, documents.folds(4) == 0, 1)
-    places = np.flatnonzero(np.arange(len(fold.columns)) % 5)  # cuts through sets of twins
-    weigh = fold.weigher(places, values.weighting)
-    merged, sizes, rows = Twins(fold).merged(places, values.weighting)
-    lesson = Lesson(weigh(fold.counts), fold.labels, np.array([1.0, 2, 3]), 1, 0, Progress())
-    plain = Fitter(learner, values).fit(lesson)
-    small = Fitter(learner, values).fit(replace(lesson, values=merged), sizes=sizes)
-    tied, unseen = Tied(small.weights, small.bias, rows), weigh(fold.unseen)
-    assert len(sizes) < len(places) / 2 and tied.sound(len(places), 3)
-    assert not replace(tied, rows=rows + 1).sound(len(places), 3)
-    assert tied.margins(unseen) == pytest.approx(plain.margins(unseen), abs=1e-3)
+    pinned = np.flatnonzero(documents.df == 1)[::50]  # cuts through sets of twins
+    fold = Fold(replace(documents, pinned=pinned), documents.folds(4) == 0, 1)
+    twins = Twins(fold)
+    for span in (fold.span(1, 0.2), fold.span(2, 1.0)):
+        weigh = fold.weigher(fold.kept(span), values.weighting)
+        seen, unseen = (weigh(fold.counts, rows) for rows in (fold.seen, fold.own))
+        lesson = Lesson(seen, fold.labels, np.array([1.0, 2, 3]), 1, 0, Progress())
+        expected = Fitter(learner, values).fit(lesson).margins(unseen)
+        merged, merged_unseen, sizes = twins.merged(span, values.weighting)
+        small = Fitter(learner, values).fit(replace(lesson, values=merged), sizes=sizes)
+        tied, terms = Tied(small.weights, small.bias, twins.columns(span)), seen.shape[1]
+        assert len(sizes) < sizes.sum() == terms and tied.sound(terms, 3)
+        assert not replace(tied, rows=tied.rows + 1).sound(terms, 3)
+        assert tied.margins(unseen) == pytest.approx(expected, abs=1e-3)
+        assert small.margins(merged_unseen) == pytest.approx(expected, abs=1e-3)
 
 
 def test_xgboost_ends_when_watched_documents_gain_nothing(fold):

@@ -142,7 +142,7 @@ def test_lasso_shrinks_with_many_classes_too(tmp_path):
 
 
 def test_one_failing_learner_is_reported_and_the_rest_finish(dataset, monkeypatch):
-    monkeypatch.setattr(learners, "_naive_bayes", lambda *_: 1 / 0)
+    monkeypatch.setattr(learners, "multinomial", lambda *_: 1 / 0)
     findings = ensemble_of(result_of(dataset)).findings
     failed = [model for model in findings.models if model.problem]
     assert {model.spec.learner for model in failed} == {Learner.NAIVE_BAYES} and findings.full.models == 12

@@ -5,16 +5,15 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_score
-from sklearn.naive_bayes import MultinomialNB
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 from textfs_gui.engine.core.errors import Stopped, TextFSError
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.core.settings import Metric, Scoring, Weighting
-from textfs_gui.engine.evaluation import grid as grids
+from textfs_gui.engine.core.settings import Metric, Model, Scoring, Weighting
 from textfs_gui.engine.evaluation.cuts import CutScores
 from textfs_gui.engine.evaluation.grid import Cell, Grid, search_limits
+from textfs_gui.engine.evaluation.learners import Classifier
 from textfs_gui.engine.filters.settings import Filter, FilterSettings, TuningSettings
 from textfs_gui.engine.methods.filtering import select
 from textfs_gui.engine.methods.tuning import tune
@@ -61,7 +60,9 @@ def test_one_thread_equals_two(documents, monkeypatch):
     for threads in "12":
         monkeypatch.setenv("TEXTFS_THREADS", threads)
         history = select("ig", documents, FilterSettings(), Progress()).history
-        found.append((history, tune(documents, TuningSettings(min_dfs=(1, 5)), Progress())))
+        found.append(
+            (history, tune(documents, TuningSettings(min_dfs=(1, 5), model=Model.LOGISTIC), Progress()))
+        )
     assert found[0] == found[1]
 
 
@@ -81,26 +82,27 @@ def test_a_cut_that_cannot_be_met_is_refused(documents, cut, message):
 
 
 @pytest.mark.parametrize(
-    ("weighting", "vectoriser", "learner"),
+    ("weighting", "vectoriser", "model", "learner"),
     [
-        (Weighting.COUNTS, CountVectorizer, MultinomialNB()),
-        (Weighting.TFIDF, TfidfVectorizer, LogisticRegression()),
-        (Weighting.TFIDF, TfidfVectorizer, KNeighborsClassifier(metric="cosine", weights="distance")),
+        (Weighting.COUNTS, CountVectorizer, Model.MULTINOMIAL_NB, MultinomialNB()),
+        (Weighting.TFIDF, TfidfVectorizer, Model.BERNOULLI_NB, BernoulliNB()),
+        (Weighting.TFIDF, TfidfVectorizer, Model.LOGISTIC, LogisticRegression(tol=1e-8)),
     ],
 )
-def test_the_grid_equals_refitting_the_vectoriser(documents, weighting, vectoriser, learner):
-    grid = search_limits(documents, learner, weighting, [1, 4], [0.3, 1.0], Scoring(), Progress())
+def test_the_grid_equals_refitting_the_vectoriser(documents, weighting, vectoriser, model, learner):
+    scoring = Scoring(metric=Metric.LOG_LOSS)
+    grid = search_limits(documents, model, weighting, [1, 4], [0.3, 1.0], scoring, Progress())
     assert len(grid.cells) == 4
     for cell in grid.cells:
         counter = vectoriser(min_df=cell.min_df, max_df=cell.max_df)
-        expected = plain_scores(documents, counter, learner)
-        assert (cell.score, cell.spread) == pytest.approx((expected.mean(), expected.std()))
+        expected = -plain_scores(documents, counter, learner, scoring="neg_log_loss")
+        assert (cell.score, cell.spread) == pytest.approx((expected.mean(), expected.std()), abs=1e-3)
         assert cell.terms == len(counter.fit(TEXTS).vocabulary_)
 
 
 def test_limits_that_keep_the_same_terms_are_fitted_once(documents, monkeypatch):
-    fits, fit = [], grids.fit_and_predict
-    monkeypatch.setattr(grids, "fit_and_predict", lambda *parts: fits.append(1) or fit(*parts))
+    fits, fit = [], Classifier.predict
+    monkeypatch.setattr(Classifier, "predict", lambda *parts: fits.append(1) or fit(*parts))
     grid = tune(documents, TuningSettings(min_dfs=(2, 500), max_dfs=(0.98, 0.99, 1.0)), Progress())
     assert (len(grid.cells), len(fits), grid.best.max_df) == (3, 5, 1.0)
 

@@ -1,23 +1,32 @@
-import threading
-import warnings
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from invented import documents_of, invent
 from scipy.sparse import csr_array
-from sklearn.ensemble import RandomForestClassifier
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, log_loss
+from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.svm import LinearSVC
-from threadpoolctl import threadpool_info, threadpool_limits
 
-from textfs_gui.engine.core.errors import Stopped
+from textfs_gui.engine.core import memory
+from textfs_gui.engine.core.errors import Stopped, TextFSError
 from textfs_gui.engine.core.metrics import score_predictions, scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Metric, Model, Scoring
-from textfs_gui.engine.evaluation import learners
-from textfs_gui.engine.evaluation.judge import all_terms, held_out, interval, predict
-from textfs_gui.engine.evaluation.learners import fit_and_predict, learner_for
+from textfs_gui.engine.evaluation.bootstrap import interval, paired_scores, resampled_scores
+from textfs_gui.engine.evaluation.dual import Ascent, Ending
+from textfs_gui.engine.evaluation.judge import all_terms, held_out, predict
+from textfs_gui.engine.evaluation.learners import Classifier
+
+PEERS = {
+    Model.LOGISTIC: LogisticRegression(tol=1e-9, max_iter=9999),
+    Model.BERNOULLI_NB: BernoulliNB(),
+    Model.MULTINOMIAL_NB: MultinomialNB(),
+    Model.SVM: LinearSVC(dual=False, tol=1e-9),
+}
 
 
 def halves(sizes=(120, 80, 50)):
@@ -35,14 +44,15 @@ def presence(documents, columns):
 def test_the_judge_is_logistic_regression_on_presence(sizes, size):
     training, test = halves(sizes)
     columns = training.vocabulary[:size]
-    model = LogisticRegression().fit(presence(training, columns), training.labels)
+    model = PEERS[Model.LOGISTIC].fit(presence(training, columns), training.labels)
     found = held_out(training, test, columns, Scoring(), Progress())
     guesses = model.predict(presence(test, columns))
     assert found.score == pytest.approx(f1_score(test.labels, guesses, average="macro"))
     assert found.largest_class_score == pytest.approx(f1_score(test.labels, 0 * guesses, average="macro"))
     assert found.low < found.score < found.high
     loss = held_out(training, test, columns, Scoring(metric=Metric.LOG_LOSS), Progress())
-    assert loss.score == pytest.approx(log_loss(test.labels, model.predict_proba(presence(test, columns))))
+    expected = log_loss(test.labels, model.predict_proba(presence(test, columns)))
+    assert loss.score == pytest.approx(expected, abs=2e-3)
 
 
 @pytest.mark.parametrize("metric", Metric)
@@ -52,41 +62,73 @@ def test_every_metric_beats_the_largest_class(metric):
     assert metric.sign * found.score > metric.sign * found.largest_class_score
 
 
-@pytest.mark.parametrize("sizes", [(120, 50), (120, 80, 50)])
+@pytest.mark.parametrize("sizes", [(120, 50), (150, 80, 9), (30,) * 11])
 @pytest.mark.parametrize("model", Model)
-def test_merged_rows_change_no_prediction(model, sizes):
+def test_each_model_reaches_scikit_learn_s_optimum_from_any_start(model, sizes):
     training, test = halves(sizes)
-    columns = training.vocabulary[:6]
-    plain = learner_for(model).fit(presence(training, columns), training.labels)
-    found = predict(model, training, test, columns, Progress())
-    assert np.array_equal(found.argmax(axis=1), plain.predict(presence(test, columns)))
+    classifier = Classifier(model, training.labels, len(sizes))
+    for size in (6, None, 40):
+        values, unseen = (
+            part.counts[:, training.vocabulary[:size]].astype(float) for part in (training, test)
+        )
+        found, peer = (
+            classifier.predict(values, unseen, Progress()),
+            PEERS[model].fit(values, training.labels),
+        )
+        if model is Model.SVM:
+            margins = peer.decision_function(unseen)
+            expected = softmax(margins if margins.ndim == 2 else np.outer(margins, [-1, 1]), axis=1)
+        else:
+            expected = peer.predict_proba(unseen)
+        assert np.exp(found) == pytest.approx(expected, abs=1e-4 if model.endswith("nb") else 0.02)
 
 
-def test_a_large_model_reaches_the_same_optimum(monkeypatch):
-    training, test = halves()
-    small = predict(Model.LOGISTIC, training, test, training.vocabulary, Progress())
-    monkeypatch.setattr(learners, "MOST_LBFGS_COEFFICIENTS", 0)
-    large = predict(Model.LOGISTIC, training, test, training.vocabulary, Progress())
-    assert 0 < np.abs(np.exp(large) - np.exp(small)).max() < 0.01
+def test_the_bias_has_no_penalty_even_where_common_terms_can_stand_in_for_it():
+    random = np.random.default_rng(0)
+    values, labels = csr_array(random.random((60, 300)) < 0.5, dtype=float), np.arange(60) // 25
+    ascent = Ascent(labels, np.ones(3), logistic=True, free_bias=True)
+    weights, bias = ascent.fit(values, Ending(1e-4, 2000), Progress())
+    peer = PEERS[Model.LOGISTIC].fit(values, labels)
+    assert weights == pytest.approx(peer.coef_.T, abs=1e-3)
+    assert bias - bias.mean() == pytest.approx(peer.intercept_, abs=0.01)
+
+
+def test_the_judge_does_not_import_scikit_learn():
+    check = "import sys, textfs_gui.engine.methods.tuning, textfs_gui.engine.evaluation.judge; "
+    subprocess.run([sys.executable, "-c", check + "sys.exit('sklearn' in sys.modules)"], check=True)
 
 
 def test_the_interval_of_accuracy_is_binomial_and_repeats_do_not_narrow_it():
-    labels = np.zeros(400, dtype=np.int32)
-    predictions = np.log(np.where(np.arange(400)[:, None] < 320, [0.9, 0.1], [0.1, 0.9]))
+    labels, groups = np.zeros(400, dtype=np.int32), np.arange(400)
+    predictions = np.log(np.where(groups[:, None] < 320, [0.9, 0.1], [0.1, 0.9]))
     scorer = scorer_for(Scoring(metric=Metric.ACCURACY), "ab", labels)
-    assert interval(scorer, labels, predictions) == pytest.approx((0.8 - 0.0392, 0.8 + 0.0392), abs=0.006)
-    rows = np.tile(np.arange(400), 4)
-    assert interval(scorer, labels[rows], predictions[rows], rows) == interval(scorer, labels, predictions)
-    assert score_predictions(scorer, labels, predictions) == 0.8
+    for rows in (groups, np.tile(groups, 4)):
+        found = interval(0.8, resampled_scores(scorer, labels[rows], predictions[rows], rows))
+        assert found == pytest.approx((0.8 - 0.0392, 0.8 + 0.0392), abs=0.006)
 
 
-@pytest.mark.parametrize(
-    "learner", [*map(learner_for, Model), RandomForestClassifier(5, random_state=0)], ids=str
-)
-def test_columns_stay_aligned_when_training_lacks_a_class(learner):
+@pytest.mark.parametrize("metric", [Metric.MACRO_F1, Metric.LOG_LOSS])
+def test_drawing_kinds_of_text_is_like_drawing_texts(metric):
+    random = np.random.default_rng(0)
+    labels, groups = random.integers(3, size=300), random.integers(200, size=300)
+    margins = 2 * np.eye(3)[labels] + random.normal(size=(300, 3))
+    both = [np.log(softmax(margins + random.normal(size=(300, 3)) / 3, axis=1)) for _ in range(2)]
+    scorer, texts = scorer_for(Scoring(metric=metric), "abc", labels), np.unique(groups)
+    plain = []
+    for _ in range(1000):
+        rows = np.repeat(np.arange(300), np.bincount(random.choice(texts, len(texts)), minlength=200)[groups])
+        plain.append([score_predictions(scorer, labels[rows], each[rows]) for each in both])
+    found, plain = paired_scores(scorer, labels, both, groups), np.transpose(plain)
+    assert found.mean(axis=1) == pytest.approx(plain.mean(axis=1), abs=0.005)
+    assert found.std(axis=1) == pytest.approx(plain.std(axis=1), rel=0.1)
+    assert np.subtract(*found).std() == pytest.approx(np.subtract(*plain).std(), rel=0.1)
+
+
+@pytest.mark.parametrize("model", Model)
+def test_columns_stay_aligned_when_training_lacks_a_class(model):
     labels = np.tile([0, 3], 10)
     values = csr_array(np.eye(4)[labels])
-    found = np.exp(fit_and_predict(learner, values, labels, values, 5, Progress()))
+    found = np.exp(Classifier(model, labels, 5).predict(values, values, Progress()))
     assert np.array_equal(found.argmax(axis=1), labels)
     assert found[:, [1, 2, 4]].max() < 1e-12
 
@@ -97,58 +139,16 @@ def test_without_terms_the_largest_class_is_guessed():
     assert set(found.argmax(axis=1)) == {1}
 
 
-class StopsAtThirdCheck(Progress):
-    checks = 0
-
-    def check(self):
-        self.checks += 1
-        if self.checks == 3:
-            raise Stopped
-
-
-@pytest.mark.parametrize(
-    "learner", [LogisticRegression(), LogisticRegression(solver="newton-cg"), learner_for(Model.SVM)], ids=str
-)
-def test_stop_is_noticed_inside_a_fit(learner):
+def test_stop_ends_a_fit_that_would_never_end():
     training, _ = halves()
-    values = presence(training, training.vocabulary)
+    progress, ascent = Progress(), Ascent(training.labels, np.ones(3), logistic=True)
+    progress.stop()
     with pytest.raises(Stopped):
-        fit_and_predict(learner, values, training.labels, values, 3, StopsAtThirdCheck())
+        ascent.fit(presence(training, training.vocabulary), Ending(0.0, 10**12), progress)
 
 
-def test_stop_does_not_wait_for_a_fit_that_cannot_be_interrupted():
-    progress, release, ended = Progress(), threading.Event(), threading.Event()
-
-    class Deaf(LinearSVC):
-        def fit(self, *_):
-            progress.stop()
-            release.wait(10)
-            ended.set()
-
-    values = csr_array(np.eye(2))
-    with pytest.raises(Stopped):
-        fit_and_predict(Deaf(), values, np.arange(2), values, 2, progress)
-    assert not ended.is_set()
-    release.set()
-    assert ended.wait(10)
-
-
-def test_a_fit_that_does_not_converge_is_silent():
-    training, _ = halves()
-    values = presence(training, training.vocabulary)
-    with warnings.catch_warnings(record=True) as leaked:
-        warnings.simplefilter("always")
-        fit_and_predict(LogisticRegression(max_iter=1), values, training.labels, values, 3, Progress())
-    assert not leaked
-
-
-def test_blas_threads_change_nothing_and_are_given_back():
-    random = np.random.default_rng(0)
-    values, labels = csr_array(random.random((60, 6000)) < 0.02, dtype=float), np.arange(60) % 4
-    found = []
-    for threads in (1, 2):
-        with threadpool_limits(threads):
-            before = threadpool_info()
-            found.append(fit_and_predict(LogisticRegression(), values, labels, values, 4, Progress()))
-            assert threadpool_info() == before
-    assert np.array_equal(*found)
+def test_a_model_that_cannot_fit_in_memory_is_refused(monkeypatch):
+    monkeypatch.setattr(memory, "free_bytes", lambda: 10**8)
+    values = csr_array((150, 10**6))
+    with pytest.raises(TextFSError, match=r"1,000,000 terms and 150 classes .* lower DF limit"):
+        Classifier(Model.LOGISTIC, np.arange(150), 150).predict(values, values, Progress())

@@ -99,7 +99,7 @@ def test_stop_keeps_finished_models_for_the_next_run(user, tab, monkeypatch):
 
 
 def test_a_failure_is_named_and_other_data_marks_the_ensemble(user, tab, monkeypatch):
-    monkeypatch.setattr(learners, "_naive_bayes", lambda *_: 1 / 0)
+    monkeypatch.setattr(learners, "multinomial", lambda *_: 1 / 0)
     user.click("Run")
     assert (
         "6 models failed. Naive Bayes" in user.messages()
@@ -110,7 +110,7 @@ def test_a_failure_is_named_and_other_data_marks_the_ensemble(user, tab, monkeyp
 
 
 def test_validate(user, tab):
-    user.click("▸ Validation")
+    user.click("Validation")
     user.type(tab.validation_form.editors["rounds"], 2)
     user.click("Validate", tab)
     assert tab.validation.isVisible() and tab.validation.text().startswith(

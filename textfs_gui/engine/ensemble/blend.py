@@ -11,8 +11,8 @@ import numpy as np
 from textfs_gui.engine.core.arrays import Bools, Floats, Ints
 from textfs_gui.engine.core.kernels import in_parallel
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.ensemble.blas import single_threaded_blas
 from textfs_gui.engine.ensemble.models import is_array
-from textfs_gui.engine.evaluation.learners import single_threaded_blas
 
 _SUREST = 1e-5
 _PULL_TO_SHARED = 100.0

@@ -5,7 +5,8 @@ from functools import partial
 from textfs_gui.engine.core.errors import Stopped
 from textfs_gui.engine.core.kernels import thread_count
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.ensemble.base import HALVING, TEACHING_TREES, Maker, Material
+from textfs_gui.engine.ensemble.base import HALVING, TEACHING_TREES, Maker
+from textfs_gui.engine.ensemble.material import Material
 from textfs_gui.engine.ensemble.settings import EnsembleSettings, Gram, Shrinking, Spec, Values
 from textfs_gui.engine.ensemble.training import Trainer
 from textfs_gui.engine.search.base import timed
@@ -23,10 +24,10 @@ def _trial(material: Material, spec: Spec) -> tuple[float, int]:
     # A lone tree also pays for sorting the terms, which a smaller vocabulary makes up for.
     limits = list(plan.sizes)[len(plan.sizes) * 2 // 3 if spec.learner.has_trees else -1]
     fold, span = plan.fits([limits])[0]
-    places, trees = fold.kept(span), 1 / material.settings.trees
+    trees = 1 / material.settings.trees
     # The first fit compiles and imports.
-    Maker(material, spec).fit(fold, places[:20], trees, rough=True)
-    fit = partial(Maker(material, spec).fit, fold, places, trees, rough=True)
+    Maker(material, spec).fit(fold, span[:0], trees, rough=True)
+    fit = partial(Maker(material, spec).fit, fold, span, trees, rough=True)
     return timed(fit)[0], len(plan.fits(plan.sizes))
 
 

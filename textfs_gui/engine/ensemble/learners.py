@@ -1,19 +1,22 @@
 """Fitting each learner, and turning its margins into probabilities."""
 
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import ClassWeights
-from textfs_gui.engine.ensemble.dual import ascend
-from textfs_gui.engine.ensemble.models import Linear, Model, Neighbours, rows_of
+from textfs_gui.engine.ensemble.models import Linear, Model, Neighbours
 from textfs_gui.engine.ensemble.settings import Learner, Values
 from textfs_gui.engine.ensemble.trees import Lesson, grow_adaboost, grow_forest, grow_xgboost
-from textfs_gui.engine.evaluation.learners import abandonable, class_shares
-from textfs_gui.engine.objectives.lanes import padded
+from textfs_gui.engine.evaluation.bayes import class_shares, multinomial
+from textfs_gui.engine.evaluation.dual import Ascent, Ending
+from textfs_gui.engine.evaluation.weighting import rows_of
 
 # scikit-learn's C, and alpha for Naive Bayes. TF-IDF values are smaller than counts, hence the difference.
 STRENGTHS = {
@@ -21,8 +24,8 @@ STRENGTHS = {
     Learner.SVM: {Values.COUNTS: 0.1, Values.TFIDF: 1.0},
     Learner.NAIVE_BAYES: {Values.COUNTS: 1.0, Values.TFIDF: 0.1},
 }
-# A tolerance and the most passes, by whether a fit is rough. Counts of long texts would need hundreds.
-_ENDINGS = {False: (0.03, 30), True: (0.2, 6)}
+# By whether a fit is rough. Counts of long texts would need hundreds of passes.
+_ENDINGS = {False: Ending(0.03, 30), True: Ending(0.2, 6)}
 _GROWERS: dict[Learner, Callable[[Lesson], Model]] = {
     Learner.FOREST: partial(grow_forest, extra=False),
     Learner.EXTRA_TREES: partial(grow_forest, extra=True),
@@ -39,21 +42,20 @@ def weigh_classes(labels: Ints, class_count: int, choice: ClassWeights) -> Float
     return weights
 
 
-def _naive_bayes(lesson: Lesson, smoothing: float, sizes: Floats) -> Linear:
-    values, class_count = lesson.values, len(lesson.class_weights)
-    cells = values.indices.astype(np.int64) * class_count + np.repeat(lesson.labels, np.diff(values.indptr))
-    sums = np.zeros(values.shape[1] * class_count, np.float32)
-    np.add.at(sums, cells, values.data.astype(np.float32))
-    weights = sums.reshape(-1, class_count)
-    weights *= lesson.class_weights.astype(np.float32)
-    weights /= np.sqrt(sizes, dtype=np.float32)[:, None]
-    totals = np.bincount(lesson.labels, values @ np.sqrt(sizes) * lesson.weights, class_count)
-    weights += smoothing
-    weights /= (totals + smoothing * sizes.sum()).astype(np.float32)
-    # A class without documents would otherwise find every term likelier than the real classes find rare ones.
-    weights[:, np.bincount(lesson.labels, minlength=class_count) == 0] = weights.min()
-    prior = class_shares(lesson.labels, class_count, lesson.weights)
-    return Linear(np.log(weights, out=weights), prior.astype(np.float32))
+def _abandonable(grow: Callable[[], Model], progress: Progress) -> Model:
+    """Nothing can interrupt one tree or round: on Stop, it is left to end by itself and is thrown away."""
+    outcome: Future[Model] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(grow())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, name="textfs-fit", daemon=True).start()
+    while not wait([outcome], timeout=0.05).done:
+        progress.check()
+    return outcome.result()
 
 
 def _neighbours(lesson: Lesson) -> Neighbours:
@@ -69,7 +71,7 @@ class Fitter:
 
     def __init__(self, learner: Learner, values: Values) -> None:
         self._learner, self._values = learner, values
-        self._pulls: Floats | None = None
+        self._ascent: Ascent | None = None
 
     def fit(self, lesson: Lesson, *, rough: bool = False, sizes: Floats | None = None) -> Model:
         """A `rough` fit is good enough to compare vocabularies.
@@ -82,27 +84,17 @@ class Fitter:
             prior = class_shares(lesson.labels, class_count, lesson.weights).astype(np.float32)
             return Linear(np.zeros((lesson.values.shape[1], class_count), np.float32), prior)
         if learner.has_trees:
-            return abandonable(partial(_GROWERS[learner], lesson), lesson.progress)
+            return _abandonable(partial(_GROWERS[learner], lesson), lesson.progress)
         if learner is Learner.NEIGHBOURS:
             return _neighbours(lesson)
         strength = STRENGTHS[learner][self._values]
         sizes = np.ones(lesson.values.shape[1]) if sizes is None else sizes
         if learner is Learner.NAIVE_BAYES:
-            return _naive_bayes(lesson, strength, sizes)
-        return self._ascend(lesson, strength, sizes, *_ENDINGS[rough])
-
-    def _ascend(self, lesson: Lesson, cost: float, sizes: Floats, tolerance: float, passes: int) -> Linear:
-        class_count, logistic = len(lesson.class_weights), self._learner is Learner.LOGISTIC
-        if self._pulls is None:
-            self._pulls = np.zeros((len(lesson.labels), padded(class_count)), np.float32)
-        # Two classes share between them the one set of weights that is usual.
-        costs = lesson.class_weights * (cost / 2 if logistic and class_count == 2 else cost)
-        weights = np.zeros((lesson.values.shape[1] + 1, padded(class_count)), np.float32)
-        rows, labels, stop = rows_of(lesson.values), lesson.labels.astype(np.int32), lesson.progress.stop_flag
-        ascend(rows, labels, costs, logistic, tolerance, self._pulls, weights.ravel(), stop, passes)
-        lesson.progress.check()
-        roots = np.sqrt(sizes, dtype=np.float32)[:, None]
-        return Linear(weights[:-1, :class_count] / roots, weights[-1, :class_count].copy())
+            return Linear(*multinomial(lesson.values, lesson.labels, lesson.class_weights, strength, sizes))
+        costs, logistic = lesson.class_weights * strength, learner is Learner.LOGISTIC
+        self._ascent = self._ascent or Ascent(lesson.labels, costs, logistic=logistic)
+        weights, bias = self._ascent.fit(lesson.values, _ENDINGS[rough], lesson.progress)
+        return Linear(weights / np.sqrt(sizes, dtype=np.float32)[:, None], bias)
 
 
 def margins_of(model: Model, values: csr_array, check: Callable[[], None]) -> Floats:

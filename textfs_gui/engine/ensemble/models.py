@@ -13,21 +13,11 @@ from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.kernels import kernel
-
-Rows: TypeAlias = tuple[Floats, Ints, Ints]
+from textfs_gui.engine.evaluation.weighting import Rows, rows_of
 
 NEIGHBOURS = 15
 # Added to shares of votes, so that a class with none is unlikely rather than impossible.
 _FEW_VOTES = 0.01
-
-
-def rows_of(values: csr_array) -> Rows:
-    """A matrix as kernels take it: values, their columns, and where each row starts."""
-    return (
-        values.data.astype(np.float32),
-        values.indices.astype(np.int32, copy=False),
-        values.indptr.astype(np.int32, copy=False),
-    )
 
 
 def all_below(numbers: Ints, end: int) -> bool:

@@ -12,11 +12,11 @@ from textfs_gui.engine.core.arrays import Bools, Floats, Ints
 from textfs_gui.engine.core.kernels import kernel
 from textfs_gui.engine.core.metrics import LOG_LOSS, Scorer, score_counts
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.ensemble.blas import single_threaded_blas
 from textfs_gui.engine.ensemble.blend import Blend, Evidence, solve
 from textfs_gui.engine.ensemble.models import Linear
 from textfs_gui.engine.ensemble.predictor import Member
 from textfs_gui.engine.ensemble.settings import EnsembleSettings, Pruning
-from textfs_gui.engine.evaluation.learners import single_threaded_blas
 from textfs_gui.engine.objectives.base import Objective, Scores, Subsets, in_pieces
 from textfs_gui.engine.objectives.lanes import WIDTH, exponentiate
 from textfs_gui.engine.search.annealing import Annealing

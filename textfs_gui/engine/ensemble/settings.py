@@ -55,7 +55,7 @@ class Values(Choice):
 
 
 class Shrinking(Choice):
-    GRID = "grid", "DF grid"
+    GRID = "grid", "Best DF limits"
     LASSO = "lasso", "Lasso"
 
 
@@ -91,7 +91,9 @@ PRESETS = {"quick": tuple(Learner)[:3], "thorough": tuple(Learner)}
 class EnsembleSettings(Scoring):
     learners: tuple[Learner, ...] = setting(PRESETS["quick"], "Learners", "The kinds of classifier to try.")
     grams: tuple[Gram, ...] = setting(
-        tuple(Gram), "Terms", "Each learner is tried on single words, on pairs and on triples of words."
+        tuple(Gram),
+        "Kinds of term",
+        "Each learner is tried on single words, on pairs and on triples of words.",
     )
     weightings: tuple[Values, ...] = setting(
         tuple(Values), "Term values", "What the base models see of a term in a document."
@@ -103,14 +105,14 @@ class EnsembleSettings(Scoring):
     )
     min_dfs: tuple[int, ...] = setting(
         (1, 2, 3, 5),
-        "Lower limits",
+        "Lower DF limits",
         "The lower DF limits to try, as numbers of documents.",
         advanced=True,
         min_length=1,
     )
     max_dfs: tuple[float, ...] = setting(
         (0.1, 0.5, 1.0),
-        "Upper limits",
+        "Upper DF limits",
         "The upper DF limits to try, as shares of the documents.",
         advanced=True,
         min_length=1,
@@ -184,6 +186,10 @@ class EnsembleSettings(Scoring):
     @property
     def specs(self) -> list[Spec]:
         return [Spec(*parts) for parts in product(self.learners, self.grams, self.weightings)]
+
+    def lowest_df(self, of_recipe: int) -> int:
+        """No base model has a term that fewer documents hold."""
+        return of_recipe if self.shrinking is Shrinking.LASSO else min(self.min_dfs)
 
     def applies(self, name: str) -> bool:
         if name in ("min_dfs", "max_dfs", "folds"):

@@ -10,7 +10,7 @@ import numpy as np
 
 from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.kernels import inner_kernel, kernel
-from textfs_gui.engine.ensemble.models import Rows
+from textfs_gui.engine.evaluation.weighting import Rows
 
 BEST_CUT, RANDOM_CUT, STUMP = range(3)
 

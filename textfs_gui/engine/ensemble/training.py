@@ -14,15 +14,16 @@ from textfs_gui.engine.core.kernels import thread_count
 from textfs_gui.engine.core.metrics import scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
-from textfs_gui.engine.ensemble.base import BaseModel, Maker, Material, Summary
+from textfs_gui.engine.ensemble.base import BaseModel, Maker, Summary
+from textfs_gui.engine.ensemble.blas import single_threaded_blas
 from textfs_gui.engine.ensemble.blend import Blend, Evidence, column_count
 from textfs_gui.engine.ensemble.learners import Fitter, calibrate, margins_of, weigh_classes
+from textfs_gui.engine.ensemble.material import Material
 from textfs_gui.engine.ensemble.models import Model
 from textfs_gui.engine.ensemble.predictor import Learned, Stack, side_by_side
 from textfs_gui.engine.ensemble.pruning import ColumnObjective, pruning_search
 from textfs_gui.engine.ensemble.settings import EnsembleSettings, Learner, Spec, Values
 from textfs_gui.engine.ensemble.trees import Lesson
-from textfs_gui.engine.evaluation.learners import single_threaded_blas
 from textfs_gui.engine.terms.documents import Documents
 
 

@@ -10,8 +10,9 @@ from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.ensemble.models import Boosted, Forest, rows_of
+from textfs_gui.engine.ensemble.models import Boosted, Forest
 from textfs_gui.engine.ensemble.splitting import BEST_CUT, RANDOM_CUT, STUMP, grow
+from textfs_gui.engine.evaluation.weighting import rows_of
 
 # Boosting ends when so many rounds have together lowered the watched log loss by less than this share.
 _PATIENCE, _LEAST_GAIN = 8, 0.005

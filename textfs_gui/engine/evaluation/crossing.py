@@ -1,8 +1,5 @@
 """Cross-validating lists of terms that differ from fold to fold."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 from scipy.special import log_softmax
 
@@ -12,7 +9,8 @@ from textfs_gui.engine.core.metrics import LOG_LOSS, MAX_LOSS, MICRO, Scorer, sc
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
 from textfs_gui.engine.core.settings import Model, Scoring
-from textfs_gui.engine.evaluation.judge import predict
+from textfs_gui.engine.evaluation.learners import Classifier
+from textfs_gui.engine.evaluation.weighting import presence
 from textfs_gui.engine.objectives.linear import LinearObjective
 from textfs_gui.engine.objectives.linear_design import design_for
 from textfs_gui.engine.objectives.linear_losses import lane_decisions
@@ -22,9 +20,6 @@ from textfs_gui.engine.terms.documents import Documents
 
 # Past this many terms × classes, fitting all folds at once would take too much memory.
 MOST_AT_ONCE = 250_000
-
-# Training documents, unseen documents and columns give the log-probabilities of the unseen.
-FoldModel = Callable[[Documents, Documents, Ints, Progress], Floats]
 
 
 def _all_at_once(documents: Documents, fold_of: Ints, lists: list[Ints], progress: Progress) -> Floats:
@@ -53,37 +48,28 @@ def _all_at_once(documents: Documents, fold_of: Ints, lists: list[Ints], progres
 
 
 def _one_by_one(
-    fit: FoldModel, documents: Documents, fold_of: Ints, lists: list[Ints], progress: Progress
+    model: Model, documents: Documents, fold_of: Ints, lists: list[Ints], progress: Progress
 ) -> Floats:
     predictions = np.empty((len(documents), len(documents.classes)))
 
     def fill(fold: int) -> None:
-        others, own = (np.flatnonzero((fold_of == fold) == side) for side in (False, True))
-        predictions[own] = fit(documents.take(others), documents.take(own), lists[fold], progress)
+        seen, own = (np.flatnonzero((fold_of == fold) == side) for side in (False, True))
+        values, unseen = (presence(documents.counts, lists[fold], rows) for rows in (seen, own))
+        classifier = Classifier(model, documents.labels[seen], len(documents.classes))
+        predictions[own] = classifier.predict(values, unseen, progress)
 
     in_parallel(fill, range(len(lists)))
     return predictions
 
 
 def cross_predict(
-    model: Model,
-    documents: Documents,
-    fold_of: Ints,
-    lists: list[Ints],
-    progress: Progress,
-    large: FoldModel | None = None,
+    model: Model, documents: Documents, fold_of: Ints, lists: list[Ints], progress: Progress
 ) -> Floats:
-    """Each document's log-probabilities, by a model of its fold's list that was fitted on the other folds.
-
-    `large` stands in for scikit-learn's logistic regression where the lists are too long to fit at once.
-    """
+    """Each document's log-probabilities, by a model of its fold's list that was fitted on the other folds."""
     progress.check()
-    fit: FoldModel = partial(predict, model)
-    if model is Model.LOGISTIC and (coefficients := max(map(len, lists)) * len(documents.classes)):
-        if coefficients <= MOST_AT_ONCE:
-            return _all_at_once(documents, fold_of, lists, progress)
-        fit = large or fit
-    return _one_by_one(fit, documents, fold_of, lists, progress)
+    if model is Model.LOGISTIC and 0 < max(map(len, lists)) * len(documents.classes) <= MOST_AT_ONCE:
+        return _all_at_once(documents, fold_of, lists, progress)
+    return _one_by_one(model, documents, fold_of, lists, progress)
 
 
 def score_folds(documents: Documents, fold_of: Ints, predictions: Floats, scoring: Scoring) -> Floats:

@@ -21,9 +21,7 @@ def fold_rankings(
     """For each fold, the ranking that the other folds give. It is empty if their DF limits leave no term."""
 
     def ranking(fold: int) -> Ranking:
-        others = documents.take(np.flatnonzero(fold_of != fold))
-        columns = others.within(others.recipe.min_df, others.recipe.max_df)
-        return rank(others, filter, combine, columns, progress)
+        return rank(documents, filter, combine, progress=progress, without=np.flatnonzero(fold_of == fold))
 
     return in_parallel(ranking, range(fold_of.max() + 1))
 

@@ -1,6 +1,5 @@
-"""A cross-validated grid search over lower and upper DF limits, for any learner."""
+"""A cross-validated grid search over lower and upper DF limits, for any model."""
 
-import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -12,8 +11,8 @@ from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.kernels import in_parallel
 from textfs_gui.engine.core.metrics import score_predictions, scorer_for
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.core.settings import Metric, Scoring, Weighting
-from textfs_gui.engine.evaluation.learners import Learner, fit_and_predict
+from textfs_gui.engine.core.settings import Metric, Model, Scoring, Weighting
+from textfs_gui.engine.evaluation.learners import Classifier
 from textfs_gui.engine.evaluation.weighting import Weigher, idf_of
 from textfs_gui.engine.terms.documents import Documents
 
@@ -54,12 +53,17 @@ class Grid:
         return self.ranking[0]
 
 
-class Ranked:
-    """Some documents' terms by falling DF, so that any limits keep a range of them, and the pinned."""
+class Fold:
+    """The `seen` documents to fit on, and the `own` ones that they are to predict. It copies no counts.
 
-    def __init__(self, documents: Documents, lowest_df: int) -> None:
-        self.columns = documents.within(lowest_df, 1.0)
-        self.df, self.labels = documents.df[self.columns], documents.labels
+    `columns` are the former's terms by falling DF, so that any limits keep a range of them, and the pinned.
+    """
+
+    def __init__(self, documents: Documents, own: Bools, lowest_df: int) -> None:
+        self.counts, self.seen, self.own = documents.counts, np.flatnonzero(~own), np.flatnonzero(own)
+        self.labels, self.unseen_labels = documents.labels[self.seen], documents.labels[self.own]
+        self.columns = documents.within(lowest_df, 1.0, self.own).astype(np.int32)
+        self.df = (documents.df - documents.take(self.own).df).take(self.columns).astype(np.int32)
         self.pinned = np.isin(self.columns, documents.pinned)
 
     def span(self, min_df: int, max_df: float) -> range:
@@ -72,22 +76,8 @@ class Ranked:
         kept[span.start : span.stop] = True
         return np.flatnonzero(kept)
 
-
-class Fold(Ranked):
-    """Documents to fit on, and the `own` ones that they are to predict, over the former's terms."""
-
-    def __init__(self, documents: Documents, own: Bools, lowest_df: int) -> None:
-        training = documents.take(np.flatnonzero(~own))
-        super().__init__(training, lowest_df)
-        self.own = np.flatnonzero(own)
-        self.counts = training.counts[:, self.columns]
-        self.unseen, self.unseen_labels = documents.counts[self.own][:, self.columns], documents.labels[own]
-        # Sums follow the order of a row's entries, which could otherwise depend on held-out texts.
-        self.counts.sort_indices()
-        self.unseen.sort_indices()
-
     def weigher(self, places: Ints, weighting: Weighting) -> Weigher:
-        return Weigher(weighting, places, idf_of(self.df[places], len(self.labels)))
+        return Weigher(weighting, self.columns[places], idf_of(self.df[places], len(self.labels)))
 
 
 Limits: TypeAlias = tuple[int, float]
@@ -110,7 +100,11 @@ class GridPlan:
     ) -> None:
         self.empty = grid = Grid(scoring.metric, tuple(sorted(set(min_dfs))), tuple(sorted(set(max_dfs))))
         self._scorer = scorer_for(scoring, documents.classes, documents.labels)
-        fold_of, whole = documents.folds(scoring.folds), Ranked(documents, grid.min_dfs[0])
+        if not documents.counts.has_sorted_indices:
+            # Sums follow the order of a row's entries, which could otherwise depend on held-out texts.
+            documents = replace(documents, counts=documents.counts.sorted_indices())
+        fold_of = documents.folds(scoring.folds)
+        whole = Fold(documents, fold_of < 0, grid.min_dfs[0])
         pairs = [(low, high) for low in reversed(grid.min_dfs) for high in grid.max_dfs]
         self.sizes = {pair: size for pair in pairs if (size := len(whole.kept(whole.span(*pair))))}
         if not self.sizes:
@@ -147,7 +141,7 @@ class GridPlan:
 
 def search_limits(
     documents: Documents,
-    learner: Learner,
+    model: Model,
     weighting: Weighting,
     min_dfs: Sequence[int],
     max_dfs: Sequence[float],
@@ -160,18 +154,18 @@ def search_limits(
     """
     plan = GridPlan(documents, min_dfs, max_dfs, scoring, progress)
     progress.report(STAGE, partial=plan.empty)
-    fits, scores, caller = plan.fits(plan.sizes), dict[Fit, float](), threading.current_thread()
+    fits, scores = plan.fits(plan.sizes), dict[Fit, float]()
+    classifiers = {fold: Classifier(model, fold.labels, len(documents.classes)) for fold in plan.folds}
 
-    def score(fit: Fit) -> None:
+    def score(fit: Fit) -> float:
         fold, span = fit
         weigh = fold.weigher(fold.kept(span), weighting)
-        predictions = fit_and_predict(
-            learner, weigh(fold.counts), fold.labels, weigh(fold.unseen), len(documents.classes), progress
-        )
-        scores[fit] = plan.score(fold, predictions)
-        if threading.current_thread() is caller:
-            progress.report(STAGE, len(scores), len(fits), partial=plan.grid(scores))
+        values, unseen = (weigh(fold.counts, rows) for rows in (fold.seen, fold.own))
+        return plan.score(fold, classifiers[fold].predict(values, unseen, progress))
 
-    in_parallel(score, fits)
-    progress.report(STAGE, len(fits), len(fits), partial=plan.grid(scores))
+    # A cell at a time, so that each fold's fits follow one another in the same order on any threads.
+    for limits in plan.sizes:
+        new = [fit for fit in plan.fits([limits]) if fit not in scores]
+        scores.update(zip(new, in_parallel(score, new), strict=True))
+        progress.report(STAGE, len(scores), len(fits), partial=plan.grid(scores))
     return plan.grid(scores)

@@ -17,8 +17,9 @@ from textfs_gui.engine.core.settings import Metric
 from textfs_gui.engine.corpus.cells import fold
 from textfs_gui.engine.corpus.corpus import Corpus
 from textfs_gui.engine.corpus.repeats import group_texts
-from textfs_gui.engine.evaluation.judge import JUDGE, evaluate, predict, resampled_scores
-from textfs_gui.engine.evaluation.learners import clipped_log
+from textfs_gui.engine.evaluation.bayes import clipped_log
+from textfs_gui.engine.evaluation.bootstrap import interval, paired_scores
+from textfs_gui.engine.evaluation.judge import JUDGE, evaluate, predict
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.engine.methods.ensemble import ensemble_of
 from textfs_gui.engine.methods.rerunning import dataset_for
@@ -110,11 +111,9 @@ def compare(dataset: Dataset, first: Result, second: Result, progress: Progress)
     scorer = scorer_for(first.settings, test.classes, dataset.training.labels)
     both = [_held_out_predictions(dataset, result, progress) for result in (first, second)]
     one, other = (score_predictions(scorer, test.labels, each) for each in both)
-    samples = [resampled_scores(scorer, test.labels, each, test.groups) for each in both]
-    low, high = np.percentile(samples[0] - samples[1], [2.5, 97.5]).tolist()
-    return Comparison(
-        *common, (one, other), Difference(one - other, min(low, one - other), max(high, one - other))
-    )
+    samples = paired_scores(scorer, test.labels, both, test.groups)
+    low, high = interval(one - other, samples[0] - samples[1])
+    return Comparison(*common, (one, other), Difference(one - other, low, high))
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from textfs_gui.engine.core.metrics import score_predictions, scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
 from textfs_gui.engine.core.settings import ClassWeights, Model, Weighting
-from textfs_gui.engine.evaluation.judge import resampled_scores
+from textfs_gui.engine.evaluation.bootstrap import resampled_scores
 from textfs_gui.engine.filters.ranking import rank
 from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.methods.attempt import Attempt

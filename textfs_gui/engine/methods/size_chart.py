@@ -4,29 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import log_softmax
 
-from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel
 from textfs_gui.engine.core.metrics import scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point, Result
 from textfs_gui.engine.core.settings import Metric
-from textfs_gui.engine.ensemble.dual import ascend
-from textfs_gui.engine.ensemble.models import rows_of
 from textfs_gui.engine.evaluation.crossing import cross_predict, point_of, score_folds
 from textfs_gui.engine.evaluation.cuts import ladder
-from textfs_gui.engine.evaluation.judge import presence
 from textfs_gui.engine.filters.counts import count_classes
 from textfs_gui.engine.filters.ranking import order_terms
 from textfs_gui.engine.filters.scores import score_terms
 from textfs_gui.engine.filters.settings import Filter, FilterSettings
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.engine.methods.rerunning import Rerun, rests_on_a_list
-from textfs_gui.engine.objectives.lanes import padded
 from textfs_gui.engine.terms.documents import Documents
-
-_DUAL_TOLERANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -45,25 +38,6 @@ class SizeChart:
     metric: Metric
     curves: tuple[Curve, ...] = ()
     all_terms: Point | None = None
-
-
-def _in_the_dual(training: Documents, unseen: Documents, columns: Ints, progress: Progress) -> Floats:
-    """The judge by the ensemble's solver, far quicker on very many terms. It shrinks the intercept too."""
-    values, unseen_values = (presence(part.counts[:, np.sort(columns)]) for part in (training, unseen))
-    classes = len(training.classes)
-    pulls, weights = (
-        np.zeros((rows, padded(classes)), np.float32) for rows in (len(training), len(columns) + 1)
-    )
-    costs = np.full(classes, 0.5 if classes == 2 else 1.0)  # two classes share one set of weights
-    labels = training.labels.astype(np.int32)
-    ascend(rows_of(values), labels, costs, True, _DUAL_TOLERANCE, pulls, weights.ravel(), progress.stop_flag)
-    progress.check()
-    predictions: Floats = log_softmax(unseen_values @ weights[:-1, :classes] + weights[-1, :classes], axis=1)
-    return predictions
-
-
-def _others(documents: Documents, fold_of: Ints, fold: int) -> Documents:
-    return documents.take(np.flatnonzero(fold_of != fold))
 
 
 def size_chart(
@@ -97,13 +71,12 @@ def size_chart(
 
     def fold_lists(fold: int) -> list[Ints]:
         """Each filter's ranking, then the whole vocabulary."""
-        others = _others(training, fold_of, fold)
-        counts = count_classes(others, others.within(others.recipe.min_df, others.recipe.max_df))
+        counts = count_classes(training, progress=progress.quiet(), without=np.flatnonzero(fold_of == fold))
         lists = []
         for filter in filters:
             progress.check()
             scores = score_terms(counts, filter, settings.combine)
-            ranking = order_terms(counts, scores, filter, settings.combine, others.pinned)[1]
+            ranking = order_terms(counts, scores, filter, settings.combine, training.pinned)[1]
             lists.append(ranking.columns[: sizes[0]].copy())
         return [*lists, counts.columns]
 
@@ -117,13 +90,14 @@ def size_chart(
         report(result.name)
         rerun = Rerun(dataset, result, progress.quiet())
         own = rerun.dataset.training
-        found = [rerun(_others(own, fold_of, fold), progress.quiet()).columns for fold in folds]
+        parts = (own.take(np.flatnonzero(fold_of != fold)) for fold in folds)
+        found = [rerun(part, progress.quiet()).columns for part in parts]
         size = len(result.terms)
         smaller = [each for each in ladder(own, size) if each < size]
         curve = Curve(result.name, points(own, found, [size, *smaller]), rests_on_a_list(result))
         chart = replace(chart, curves=(*chart.curves, curve))
     report("all terms")
-    everything = cross_predict(settings.model, training, fold_of, list(vocabularies), progress, _in_the_dual)
+    everything = cross_predict(settings.model, training, fold_of, list(vocabularies), progress)
     return replace(
         chart,
         all_terms=point_of(len(training.vocabulary), score_folds(training, fold_of, everything, settings)),

@@ -2,14 +2,12 @@
 
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.evaluation.grid import Grid, search_limits
-from textfs_gui.engine.evaluation.learners import learner_for
 from textfs_gui.engine.filters.settings import TuningSettings
 from textfs_gui.engine.terms.documents import Documents
 
 
 def tune(documents: Documents, settings: TuningSettings, progress: Progress) -> Grid:
     """Reports carry the Grid so far. `Grid.best` holds the limits to put in the recipe."""
-    learner = learner_for(settings.model)
     return search_limits(
-        documents, learner, settings.weighting, settings.min_dfs, settings.max_dfs, settings, progress
+        documents, settings.model, settings.weighting, settings.min_dfs, settings.max_dfs, settings, progress
     )
