@@ -27,7 +27,9 @@ _ROWS = pyarrow.json.ParseOptions(
     newlines_in_values=True,
     unexpected_field_behavior="error",
 )
-_FIRST_BLOCK, _USUAL_BLOCK = 1 << 16, 1 << 20
+_BLOCK = 1 << 18
+# Arrow parses no longer JSON value, and one term can be longer.
+_MOST_FOR_ARROW = 999_000
 
 
 def _value(cells: pa.Array) -> list[object]:
@@ -64,7 +66,7 @@ def _depths(text: bytes) -> tuple[Ints, Ints]:
 
 def _blocks(data: bytes, start: int, progress: Progress) -> list[slice]:
     """Cut the list whose first row is at `start` between rows. The last block ends at the closing bracket."""
-    blocks, size = [], _FIRST_BLOCK
+    blocks, size = [], _BLOCK
     while True:
         progress.check()
         places, depths = _depths(data[start : start + size])
@@ -74,7 +76,7 @@ def _blocks(data: bytes, start: int, progress: Progress) -> list[slice]:
             raise ValueError("the list has no end")
         if len(ends := places[depths == 0]):
             blocks.append(slice(start, start := start + int(ends[-1]) + 1))
-            size = _USUAL_BLOCK
+            size = _BLOCK
         else:
             size *= 2
 
@@ -89,15 +91,21 @@ def cut_out_rows(data: bytes, progress: Progress) -> tuple[bytes, list[list[slic
     return b"".join([*around, data[at:]]), lists
 
 
+def _parsed(block: bytes) -> pa.StructArray:
+    text = b'{"rows": [%b]}' % block.lstrip().removeprefix(b",")
+    if len(text) > _MOST_FOR_ARROW:
+        return pa.array(json.loads(text)["rows"], pa.struct(TERM_COLUMNS))
+    options = pyarrow.json.ReadOptions(use_threads=False, block_size=_MOST_FOR_ARROW)
+    try:
+        return pyarrow.json.read_json(pa.BufferReader(text), options, _ROWS)["rows"].chunk(0).flatten()
+    except pa.ArrowInvalid as error:
+        raise (Newer if "unexpected field" in str(error) else error) from None
+
+
 def read_rows(data: bytes, blocks: list[slice], progress: Progress) -> pa.Table:
     def read(block: slice) -> pa.Table:
         progress.check()
-        text = b'{"rows": [%b]}' % data[block].lstrip().removeprefix(b",")
-        whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1)
-        try:
-            rows = pyarrow.json.read_json(pa.BufferReader(text), whole, _ROWS)["rows"].chunk(0).flatten()
-        except pa.ArrowInvalid as error:
-            raise (Newer if "unexpected field" in str(error) else error) from None
+        rows = _parsed(data[block])
         rows.validate(full=True)
         return pa.table(rows.flatten(), schema=TERM_COLUMNS)
 
