@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from textfs_gui.engine.core import memory
 from textfs_gui.engine.core.errors import Stopped
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus import limits
@@ -50,6 +51,21 @@ def test_two_possible_labels_are_preselected_or_asked_for(read, load, refusal, e
 def test_no_question_where_the_file_names_its_label_or_codes_it_twice(load, export):
     assert load(export.assign(Label=["a", "b", "c"] * 20).to_csv()).label_column == "Label"
     assert load(export.assign(code=[0, 1] * 30).to_csv()).label_column == "v1"
+
+
+def test_a_target_beside_a_stance_is_no_sure_label(read, load, refusal, export):
+    frame = export.assign(Target=["tax", "war", "oil"] * 20)
+    assert load(frame.to_csv()).label_column == "Target"
+    assert load(frame.assign(category=["x", "y", "z"] * 20).to_csv()).label_column == "Target"
+    content = frame.rename(columns={"v1": "Stance"}).to_csv()
+    assert read(content).label == "Stance"
+    assert "“Stance”, “Target”. Name one with --label" in refusal(content)
+
+
+def test_a_whole_number_is_one_class_however_it_is_written(load):
+    content = "text,label\na,1\nb,1.0\nc,1\nd,-2.00\ne,-2\nf,-2\ng,1.1\nh,1.10\ni,10\n"
+    assert load(content).classes == ("-2", "1", "1.1", "1.10", "10")
+    assert load(content, rename=(("1.0", "one"),), drop=("1.1", "1.10", "10")).classes == ("-2", "one")
 
 
 def test_text_columns_are_joined_and_every_row_comes_back(read, pairs):
@@ -96,6 +112,13 @@ def test_limits(refusal, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS", 5)
     assert "once unpacked" in refusal(gzip.compress(b"a,b\n" * 10_000))
     assert "more than 5 rows" in refusal(RATINGS)
+
+
+def test_a_file_that_cannot_fit_is_refused_before_it_is_read(refusal, monkeypatch):
+    monkeypatch.setattr(memory, "free_bytes", lambda: 50_000_000)
+    content = b"some words,a\n" * 2_000_000
+    for each in content, gzip.compress(content, 1):
+        assert "and 50 MB is free. Close other programs, or use a sample" in refusal(each)
 
 
 def test_stop(write):

@@ -192,6 +192,15 @@ def test_label_and_text_parted_by_a_space(pairs, documents):
     assert pairs("".join(f"{label} {text}\n" for text, label in rows)) == rows
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text", "late"),
+    [("cp949", "배송이 빠르고 맛도 좋았습니다", "똠방각하"), ("cp874", "อาหารอร่อยมากและส่งเร็ว", "ดี…")],
+)
+def test_a_late_windows_character_is_read(pairs, encoding, text, late):
+    content = "text,label\n" + f"{text},a\n" * 15_000 + f"{late},b\n"
+    assert pairs(content.encode(encoding))[-2:] == [(text, "a"), (late, "b")]
+
+
 def test_a_byte_outside_the_chosen_encoding_is_marked(pairs, documents):
     rows = pairs(saved(documents * 6).encode() + b"it\x92s late,angry\n", encoding="utf-8")
     assert rows == [*documents * 6, ("it\ufffds late", "angry")]

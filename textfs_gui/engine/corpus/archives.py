@@ -51,12 +51,13 @@ def folder_members(path: Path, progress: Progress) -> list[Member]:
             for name in folders
             if not _is_clutter(name) and os.path.realpath(Path(parent, name)) not in seen
         ]
-        parts = Path(parent).relative_to(path).parts
+        folder = Path(parent)
+        parts = folder.relative_to(path).parts
         for name in files:
-            if not _is_clutter(name) and (file := Path(parent, name)).is_file():
+            if not _is_clutter(name) and (file := folder / name).is_file():
                 members.append(Member((*parts, name), file.read_bytes))
                 size += file.stat().st_size
-                check_size(path.name, size)
+        check_size(path.name, size)
         check_shape(path.name, len(members))
     return _in_order(members)
 

@@ -64,6 +64,11 @@ def text_grid(rows: Sequence[Sequence[object]], width: int) -> pa.Table:
     return pa.concat_tables(parts)
 
 
+def in_one_piece(cells: pa.ChunkedArray) -> pa.Array:
+    """Arrow's own `combine_chunks` copies even a single chunk."""
+    return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+
+
 def is_blank(cells: pa.Array | pa.ChunkedArray) -> Bools:
     return np.array(pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)), dtype=bool)
 

@@ -8,6 +8,8 @@ from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.corpus.problems import quoted
 
 _PIECE = 1 << 20
+# cp949 and cp874 read the same files, and the Windows characters in them too.
+_SUBSETS = ("euc_kr", "tis-620")
 _MERE_GUESS = 0.02
 _TOO_SHORT_TO_BE_SURE = 20_000
 
@@ -15,8 +17,12 @@ _TOO_SHORT_TO_BE_SURE = 20_000
 def to_utf8(data: bytes, encoding: str | None, *, refuse_doubt: bool = False) -> tuple[bytes, str] | None:
     """Return the text and the encoding that it had, or None for bytes that are no text."""
     if encoding is None:
-        era = chardet.EncodingEra.MODERN_WEB
-        found = chardet.detect(data, encoding_era=era, prefer_superset=True, max_bytes=len(data) or 1)
+        found = chardet.detect(
+            data,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            exclude_encodings=_SUBSETS,
+            max_bytes=len(data) or 1,
+        )
         encoding = found["encoding"]
         if encoding is None:
             return None
@@ -25,7 +31,7 @@ def to_utf8(data: bytes, encoding: str | None, *, refuse_doubt: bool = False) ->
                 "The file's encoding is unclear: it may be damaged, or mix two encodings. "
                 "Set the encoding; utf-8 is the likeliest, and marks the bytes that do not fit."
             )
-        if encoding == "Windows-1252" and data.isascii():  # chardet's superset of ASCII; UTF-8 is one too
+        if encoding in ("ascii", "Windows-1252") and data.isascii():  # the latter, for a control character
             encoding = "utf-8"
         # Nothing to convert. chardet vouches for all of it but a last character that was cut short.
         if encoding == "utf-8" and data[-1:].isascii():

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textfs_gui.engine.corpus.limits import MAX_CLASSES
-from textfs_gui.engine.corpus.names import Role, is_split, plain_role, role
+from textfs_gui.engine.corpus.names import Role, is_split, is_target, plain_role, role
 
 _SAMPLE_ROWS = 1_000
 _CELL_START = 120
@@ -124,11 +124,15 @@ def _label_choices(columns: list[_Profile]) -> tuple[str, ...]:
     if not ranked:
         return ()
     # A name like "category" is a hint, but does not rule out a column that looks as good.
-    worst = 2 if ranked[0][0] == 1 else ranked[0][0]
+    # Nor does "target" rule out such a name: in stance data it is the subject, and the label is beside it.
+    only_target = all(is_target(column.name) for rank, column in ranked if rank == 0)
+    worst = {0: 1 if only_target else 0, 1: 2}.get(ranked[0][0], ranked[0][0])
     choices: list[_Profile] = []
     for rank, column in ranked:
         if rank <= worst and not any(_same_classes(column, chosen) for chosen in choices[:10]):
             choices.append(column)
+    if (ranked[0][0], worst) == (0, 1):
+        choices.sort(key=lambda column: len(column.counts))
     return tuple(column.name for column in choices)
 
 

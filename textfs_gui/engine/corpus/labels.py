@@ -1,5 +1,6 @@
 """From the cells of a label column to classes."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -49,9 +50,14 @@ def too_many_classes(column: str) -> TextFSError:
     )
 
 
+def class_key(label: str) -> str:
+    """Equal for the spellings of one class. A column with gaps turns 1 into 1.0 in many programs."""
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", fold(label))
+
+
 def _class_keys(labels: list[str]) -> list[str]:
     """Several labels are the same in any order. Lists that all have one length may be vectors, as 0, 1 is."""
-    lists = [fold(label).split(", ") for label in labels]
+    lists = [class_key(label).split(", ") for label in labels]
     lengths = {len(items) for items in lists if len(items) > 1}
     alone = {items[0] for items in lists if len(items) == 1 and items[0]}
     are_sets = len(lengths) > 1 or any(not alone.isdisjoint(items) for items in lists if len(items) > 1)
@@ -59,7 +65,7 @@ def _class_keys(labels: list[str]) -> list[str]:
 
 
 def read_labels(cells: pa.ChunkedArray, column: str) -> Labels:
-    """Labels that differ only in case or outer spaces are one class, named by its commonest spelling."""
+    """Labels that have the same `class_key` are one class, named by its commonest spelling."""
     encoded = cells.combine_chunks().dictionary_encode()
     if len(encoded.dictionary) > _MAX_SPELLINGS:
         raise too_many_classes(column)
@@ -78,15 +84,15 @@ def read_labels(cells: pa.ChunkedArray, column: str) -> Labels:
 
 def edit_labels(labels: Labels, settings: ReadSettings, column: str) -> Labels:
     """Rename, merge and drop classes."""
-    name_of: dict[str, str | None] = {fold(name): name for name in labels.names}
+    name_of: dict[str, str | None] = {class_key(name): name for name in labels.names}
     for label in (*settings.drop, *(old for old, _ in settings.rename)):
-        if fold(label) not in name_of:
+        if class_key(label) not in name_of:
             raise TextFSError(
                 f"Column {quoted(column)} has no label {quoted(label)} to rename or drop. "
                 f"Choose from {listed(labels.names)}."
             )
-    name_of |= {fold(old): new.strip() for old, new in settings.rename if new.strip()}
-    name_of |= {fold(label): None for label in settings.drop}
+    name_of |= {class_key(old): new.strip() for old, new in settings.rename if new.strip()}
+    name_of |= {class_key(label): None for label in settings.drop}
     # A new name that differs from another only in case joins it, in the user's spelling.
-    spelling = {fold(new): new.strip() for _, new in settings.rename}
-    return labels.recoded(name and spelling.get(fold(name), name) for name in name_of.values())
+    spelling = {class_key(new): new.strip() for _, new in settings.rename}
+    return labels.recoded(name and spelling.get(class_key(name), name) for name in name_of.values())

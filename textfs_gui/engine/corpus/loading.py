@@ -11,7 +11,7 @@ import xxhash
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.corpus.cells import TEXT, fold, is_blank, skipped_rows
+from textfs_gui.engine.corpus.cells import TEXT, fold, in_one_piece, is_blank, skipped_rows
 from textfs_gui.engine.corpus.corpus import Corpus
 from textfs_gui.engine.corpus.formats import FOLDER
 from textfs_gui.engine.corpus.guessing import guess_columns
@@ -23,12 +23,15 @@ from textfs_gui.engine.corpus.labels import (
     read_labels,
     too_many_classes,
 )
-from textfs_gui.engine.corpus.limits import MAX_CLASSES
+from textfs_gui.engine.corpus.limits import MAX_CLASSES, require_room
 from textfs_gui.engine.corpus.opening import read_path
+from textfs_gui.engine.corpus.pieces import text_bytes
 from textfs_gui.engine.corpus.problems import listed, quoted
-from textfs_gui.engine.corpus.repeats import group_texts, text_bytes
+from textfs_gui.engine.corpus.repeats import group_texts
 from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.corpus.source import Source
+
+_BYTES_A_ROW = 100
 
 
 def read_source(path: Path, settings: ReadSettings, progress: Progress) -> Source:
@@ -36,7 +39,10 @@ def read_source(path: Path, settings: ReadSettings, progress: Progress) -> Sourc
     path = Path(os.path.normpath(Path(path).absolute()))
     reading = read_path(path, settings, progress)
     text, labels = guess_columns(reading.table)
-    return Source(reading.layout, reading.table, reading.rows, reading.skipped, path, settings, text, labels)
+    table = reading.table
+    for name in text:  # in one piece, which a Corpus can then share
+        table = table.set_column(table.column_names.index(name), name, in_one_piece(table[name]))
+    return Source(reading.layout, table, reading.rows, reading.skipped, path, settings, text, labels)
 
 
 def find_column(source: Source, name: str) -> str:
@@ -83,7 +89,7 @@ def source_texts(source: Source, columns: tuple[str, ...] = ()) -> pa.LargeStrin
     """The text of every row, blank ones too: these columns joined by line breaks, or else the guessed one."""
     cells = [source.table[name] for name in _text_columns(source, columns)]
     joined = cells[0] if len(cells) == 1 else pc.binary_join_element_wise(*cells, pa.scalar("\n", TEXT))
-    return joined.combine_chunks()
+    return in_one_piece(joined)
 
 
 def count_labels(source: Source, column: str) -> dict[str, int]:
@@ -132,6 +138,7 @@ def build_corpus(source: Source, settings: ReadSettings, progress: Progress, *, 
         raise TextFSError(
             f"Column {quoted(label)} cannot be both text and label. Choose another for one of them."
         )
+    require_room(source.name, _BYTES_A_ROW * source.table.num_rows)
     texts = source_texts(source, text)
     labels = edit_labels(read_labels(source.table[label], label), settings, label)
 

@@ -61,6 +61,10 @@ def role(name: str) -> Role | None:
     return roles[-1] if roles else None
 
 
+def is_target(name: str) -> bool:
+    return fold(name).removesuffix("s") == "target"
+
+
 def is_split(name: str) -> bool:
     """Whether a name such as “Training set” marks a part of the data rather than a class."""
     return not _SPLITS.isdisjoint(_words(name))

@@ -1,12 +1,12 @@
 """Unpacking a file, recognising its format by its content, and handing it to a reader."""
 
-import gzip
 import io
 import re
-import zlib
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+
+from isal import igzip, isal_zlib
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
@@ -36,18 +36,14 @@ _TABLE_SUFFIXES = {
 
 
 def _gunzip(name: str, data: bytes, progress: Progress) -> bytes:
-    stream = gzip.GzipFile(fileobj=io.BytesIO(data))
-    pieces: list[bytes] = []
-    size = 0
+    stream, unpacked = igzip.IGzipFile(fileobj=io.BytesIO(data)), io.BytesIO()
     try:
-        while piece := stream.read(1 << 22):
-            pieces.append(piece)
-            size += len(piece)
-            check_size(name, size)
+        while unpacked.write(stream.read(1 << 22)):
+            check_size(name, unpacked.tell(), held=unpacked.tell())
             progress.report(f"Unpacking {name}")
-    except (OSError, EOFError, zlib.error):
+    except (OSError, EOFError, isal_zlib.error):
         raise problems.damaged(name) from None
-    return b"".join(pieces)
+    return unpacked.getvalue()
 
 
 def _read_as(

@@ -11,14 +11,14 @@ import pyarrow.csv
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.errors import TextFSError
-from textfs_gui.engine.core.kernels import in_parallel
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus import problems
 from textfs_gui.engine.corpus.cells import TEXT, fold, skipped_rows, text_grid
 from textfs_gui.engine.corpus.formats import DELIMITED
 from textfs_gui.engine.corpus.guessing import guess_columns
 from textfs_gui.engine.corpus.header import table_from_grid
-from textfs_gui.engine.corpus.limits import check_shape
+from textfs_gui.engine.corpus.limits import check_shape, estimated_count, require_room
+from textfs_gui.engine.corpus.pieces import share_out
 from textfs_gui.engine.corpus.readers.dialect import (
     UNIT_SEPARATOR,
     find_separator,
@@ -41,6 +41,7 @@ _SEPARATOR_NAMES = {
     "space": " ",
 }
 _PIECE = 1 << 20
+_BYTES_A_CELL = 12
 
 
 def _parse_piece(piece: pa.Buffer, separator: str, quote: str | None, width: int) -> tuple[pa.Table, Rows]:
@@ -73,14 +74,13 @@ def _parse(
     counts: list[int] = []
 
     def parse(piece: slice) -> tuple[pa.Table, Rows]:
-        progress.report(f"Reading {name}", len(counts), len(pieces))
         table, ragged = _parse_piece(pa.py_buffer(data)[piece], separator, quote, width)
         counts.append(table.num_rows + len(ragged))
         check_shape(name, sum(counts), width)
         return table, ragged
 
-    pieces = list(whole_rows(data, quote, _PIECE))
-    parts = in_parallel(parse, pieces)
+    require_room(name, len(data) + _BYTES_A_CELL * estimated_count(data, f"{separator}\n".encode()))
+    parts = share_out(parse, whole_rows(data, quote, _PIECE), progress, f"Reading {name}")
     ragged: Rows = {}
     count = 0
     for table, others in parts:
@@ -161,12 +161,12 @@ def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> 
     if not data:
         raise problems.empty(name)
     top = top_rows(data, separator)
-    data, quoting = settle_quotes(
-        name, data, separator, table_width(top, settings.header_row), settings.quoting, progress
-    )
-    quote = QUOTES[quoting]
-    top = top_rows(data, separator, quote)
     width = table_width(top, settings.header_row)
+    sound, quoting = settle_quotes(name, data, separator, width, settings.quoting, progress)
+    quote = QUOTES[quoting]
+    if sound is not data or quote != '"':
+        data, top = sound, top_rows(sound, separator, quote)
+        width = table_width(top, settings.header_row)
     check_shape(name, 1, width)
     grid, numbers, ragged = _parse(
         name, _with_index_name(data, top, separator), separator, quote, width, progress

@@ -1,4 +1,7 @@
-"""Which separator makes a table of a text, and how wide that table is."""
+"""Which separator makes a table of a text, and how wide that table is.
+
+CleverCSV is not used because it chose a wrong dialect for 25 of 160 re-saved sample files.
+"""
 
 import csv
 import io
@@ -17,6 +20,7 @@ UNIT_SEPARATOR = "\x1f"
 _COMMON = "\t|;,"
 _RARE = "@~^\x01"
 _SAMPLE_ROWS = 300
+_LOOKS = (1 << 16, 1 << 19, 1 << 22)
 _FLAWLESS = 2
 
 csv.field_size_limit(2**31 - 1)
@@ -31,7 +35,7 @@ def split_rows(text: str, separator: str, quote: str | None) -> Iterator[list[st
 
 def top_rows(data: bytes, separator: str, quote: str | None = '"') -> list[list[str]]:
     """The first whole rows, blank ones too. Long documents call for a longer look."""
-    for size in (1 << 16, 1 << 19, 1 << 22):
+    for size in _LOOKS:
         rows = list(
             islice(split_rows(data[:size].decode(errors="ignore"), separator, quote), _SAMPLE_ROWS + 1)
         )
@@ -96,8 +100,9 @@ def find_separator(data: bytes) -> str:
     if has_lone_name and not any(_named_header(top_rows(data, separator)[:4]) for separator in _COMMON):
         return UNIT_SEPARATOR
     for separators in (_COMMON, _RARE):
-        fitness = {separator: _fitness(top_rows(data, separator), separator) for separator in separators}
-        if max(fitness.values()) < _FLAWLESS and (signs := _run_of_signs(data)):
+        present = [separator for separator in separators if data.find(ord(separator), 0, _LOOKS[-1]) >= 0]
+        fitness = {separator: _fitness(top_rows(data, separator), separator) for separator in present}
+        if max(fitness.values(), default=0) < _FLAWLESS and (signs := _run_of_signs(data)):
             return signs
         if any(fitness.values()):
             return max(fitness, key=fitness.__getitem__)

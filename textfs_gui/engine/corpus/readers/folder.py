@@ -1,7 +1,6 @@
 """A folder or a zip with one subfolder a class."""
 
 import re
-from pathlib import PurePath
 
 import numpy as np
 
@@ -69,7 +68,7 @@ def read(name: str, members: list[Member], settings: ReadSettings, progress: Pro
         except OSError as error:
             problems[len(rows) + len(problems) + 1] = f"{path}: {error.strerror}"
             continue
-        if is_mail(data) or PurePath(path).suffix.lower() in (".eml", ".mbox"):
+        if is_mail(data) or path.lower().endswith((".eml", ".mbox")):
             texts = mail_texts(data, settings.encoding)
         elif decoded := to_utf8(data, settings.encoding):
             texts = iter([decoded[0].decode()])

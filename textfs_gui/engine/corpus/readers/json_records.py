@@ -5,8 +5,9 @@ import json
 import json.scanner
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from statistics import mode
 from typing import Any
 
@@ -26,12 +27,14 @@ from textfs_gui.engine.corpus.cells import (
 )
 from textfs_gui.engine.corpus.formats import JSON
 from textfs_gui.engine.corpus.header import table_from_grid
-from textfs_gui.engine.corpus.limits import check_shape
+from textfs_gui.engine.corpus.limits import MAX_NESTING, check_shape, estimated_count, require_room
 from textfs_gui.engine.corpus.names import Role, is_split, role
+from textfs_gui.engine.corpus.readers.json_flat import flat_table
 from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.corpus.source import Layout, Reading
 
 _GAP = re.compile(r"\s*")
+_BYTES_A_VALUE = 150
 
 
 def _decoder(progress: Progress) -> json.JSONDecoder:
@@ -63,7 +66,8 @@ def _line_records(name: str, data: bytes, decoder: json.JSONDecoder) -> dict[int
     records: dict[int, Any] = {}
     for number, line in enumerate(io.BytesIO(data), 1):
         if not line.isspace():
-            check_shape(name, len(records) + 1)
+            if number % BATCH_ROWS == 0:
+                check_shape(name, len(records))
             try:
                 records[number] = decoder.decode(line.rstrip(b", \r\n").decode())
             except json.JSONDecodeError:
@@ -91,6 +95,20 @@ def _whole_value(name: str, text: str, decoder: json.JSONDecoder) -> Any:
             "Correct it, or export it again."
         ) from None
     return values[0] if len(values) == 1 else values
+
+
+def _too_deep(name: str) -> TextFSError:
+    return problems.Unreadable(
+        f"{name} is nested too deeply: TextFS reads {MAX_NESTING} levels. Export it as a list of records."
+    )
+
+
+def _check_nesting(name: str, values: Iterable[Any]) -> None:
+    for _ in range(MAX_NESTING + 1):
+        if not (outer := [value for value in values if type(value) is dict or type(value) is list]):
+            return
+        values = chain.from_iterable(value.values() if type(value) is dict else value for value in outer)
+    raise _too_deep(name)
 
 
 def _shape(rows: list[Any]) -> frozenset[str] | int:
@@ -152,32 +170,41 @@ def _record_table(name: str, records: list[dict[str, Any]], progress: Progress) 
     parts = []
     for start in range(0, len(records), BATCH_ROWS):
         progress.report(f"Reading {name}", start, len(records))
-        batch = [_flatten(record, "", {}) for record in records[start : start + BATCH_ROWS]]
-        for record in records[start : start + BATCH_ROWS]:
-            record.clear()  # freeing them all at the end would hold the GIL for long
+        batch = written = records[start : start + BATCH_ROWS]
+        if dict in map(type, chain.from_iterable(map(dict.values, written))):
+            batch = [_flatten(record, "", {}) for record in written]
         columns: dict[str, list[Any]] = {}
-        for key in dict.fromkeys(key for record in batch for key in record):
+        for key in dict.fromkeys(chain.from_iterable(batch)):
             column = names.setdefault(fold(key), key)
             check_shape(name, len(records), len(names))
             earlier = columns.get(column, [""] * len(batch))
             columns[column] = [record.get(key, cell) for record, cell in zip(batch, earlier, strict=True)]
         parts.append(pa.table({column: text_column(cells) for column, cells in columns.items()}))
+        for record in written:
+            record.clear()  # freeing them all at the end would hold the GIL for long
     table = pa.concat_tables(parts, promote_options="default")
     return pa.table([column.fill_null("") for column in table.columns], distinct_names(table.column_names))
 
 
-def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
+def _numbered_records(name: str, data: bytes, lines: bool, progress: Progress) -> dict[int, Any]:
+    require_room(name, 3 * len(data) + _BYTES_A_VALUE * estimated_count(data, b",\n"))
     decoder = _decoder(progress)
-    data = _without_wrapping(data)
     try:
-        if _is_json_lines(data):
-            found = _line_records(name, data, decoder)
-        else:
-            found = dict(enumerate(_records(_whole_value(name, data.decode(), decoder)), 1))
+        found = (
+            _line_records(name, data, decoder) if lines else {1: _whole_value(name, data.decode(), decoder)}
+        )
     except RecursionError:
-        raise TextFSError(
-            f"{name} is nested too deeply to be a table. Export it as a list of records."
-        ) from None
+        raise _too_deep(name) from None
+    _check_nesting(name, found.values())
+    return found if lines else dict(enumerate(_records(found[1]), 1))
+
+
+def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
+    data = _without_wrapping(data)
+    lines = _is_json_lines(data)
+    if (flat := flat_table(name, data, lines, progress)) is not None:
+        return Reading(Layout(JSON), flat, np.arange(flat.num_rows) + 1, skipped_rows())
+    found = _numbered_records(name, data, lines, progress)
     kinds = Counter(type(value) for value in found.values() if value)
     if not kinds:
         raise problems.empty(name)

@@ -31,6 +31,8 @@ def is_mail(data: bytes) -> bool:
 
 
 class _VisibleText(HTMLParser):
+    """For bodies known to be HTML. The recipe's Strip HTML differs: it spares prose and can be traced."""
+
     def __init__(self) -> None:
         super().__init__()
         self.pieces: list[str] = []

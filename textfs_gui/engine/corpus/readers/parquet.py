@@ -56,8 +56,10 @@ def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> 
             batch.validate(full=True)
             parts.append(_text_table(pa.table(batch)))
             done, size = done + batch.num_rows, size + batch.nbytes
-            check_size(name, size)
+            check_size(name, size, held=size)
             progress.report(f"Reading {name}", done, total)
+    except MemoryError:  # Arrow's is an ArrowException too
+        raise
     except (pa.ArrowException, OSError):
         raise problems.damaged(name) from None
     table = _with_class_names(pa.concat_tables(parts), file.schema_arrow.metadata or {})

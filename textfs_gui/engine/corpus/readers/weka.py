@@ -13,11 +13,12 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus import problems
 from textfs_gui.engine.corpus.cells import BATCH_ROWS, distinct_names, skipped_rows, text_grid
 from textfs_gui.engine.corpus.formats import ARFF
-from textfs_gui.engine.corpus.limits import check_shape
+from textfs_gui.engine.corpus.limits import check_shape, estimated_count, require_room
 from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.corpus.source import Layout, Reading
 
 _ATTRIBUTE = re.compile(r"""(?i)\s*@attribute\s+('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s{]+)\s*(.*)""")
+_BYTES_A_CELL = 100
 _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 
 
@@ -31,6 +32,7 @@ def _declaration(line: str) -> str:
 
 
 def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
+    require_room(name, 2 * len(data) + _BYTES_A_CELL * estimated_count(data, b",\n"))
     number = 0
 
     def counted_lines() -> Iterator[str]:
