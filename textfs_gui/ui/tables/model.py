@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtGui import QColor, QFont, QIcon, QPixmap
 
 from textfs_gui.engine.core.arrays import Bools, Ints
 from textfs_gui.ui import theme
@@ -59,6 +60,16 @@ class Column:
     remark: Callable[[Row], str] | None = None
     stretch: bool = False
     characters: int = 0
+
+
+@cache
+def _swatch(colour: str) -> QIcon:
+    """Qt would tint a plain colour in a selected row, and it would pass for another class's."""
+    square, icon = QPixmap(32, 32), QIcon()
+    square.fill(QColor(colour))
+    for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
+        icon.addPixmap(square, mode)
+    return icon
 
 
 def is_numeric(values: pa.ChunkedArray) -> bool:
@@ -143,7 +154,8 @@ class ArrowModel(QAbstractTableModel):
         if role == _DISPLAY:
             return ("* " if remark else "") + column.text(value)
         if role == _DECORATION:
-            return theme.class_colour(column.classes.index(value)) if value in column.classes else None
+            is_class = value in column.classes
+            return _swatch(theme.class_colour(column.classes.index(value)).name()) if is_class else None
         if role == _TIP:
             return tooltip(remark or (shortened(value, 1000) if isinstance(value, str) else ""))
         left_out = self.kept is not None and not self.kept[self.source_row(index.row())]

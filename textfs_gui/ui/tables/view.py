@@ -14,7 +14,7 @@ from textfs_gui.ui.dialogs import ask_file_to_save
 from textfs_gui.ui.jobs import Jobs
 from textfs_gui.ui.session import session_of
 from textfs_gui.ui.tables.model import ArrowModel, Column, arrange, is_numeric
-from textfs_gui.ui.widgets.parts import Commands, IconButton, column, label, row
+from textfs_gui.ui.widgets.parts import Commands, IconButton, column, label, panel, row
 from textfs_gui.ui.wording import counted
 
 # A table of fewer bytes is arranged in less time than it takes to start a thread and flicker.
@@ -55,7 +55,16 @@ class Table(QFrame):
     row_chosen = Signal(int)
     rearranged = Signal()
 
-    def __init__(self, jobs: Jobs, title: str, noun: str, *, plural: str = "", findable: bool = True) -> None:
+    def __init__(
+        self,
+        jobs: Jobs,
+        title: str,
+        noun: str,
+        *,
+        plural: str = "",
+        findable: bool = True,
+        headed: bool = True,
+    ) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._jobs, self._nouns = jobs, (noun, plural)
@@ -66,6 +75,7 @@ class Table(QFrame):
         self.model = ArrowModel()
         self.view = self._make_view()
         self.view.setAccessibleName(title)
+        self.view.horizontalHeader().setAccessibleName(f"Columns of {title}")
         self.title = label(title, "heading")
         self.count = label(role="muted")
         self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -77,10 +87,13 @@ class Table(QFrame):
         self.find_box.setVisible(findable)
         self.find_box.textChanged.connect(self._arrange)
         self.export_button = export_button(self.export)
+        self.export_button.setAccessibleName(f"Export {title}")
         self.export_button.hide()
         self._top = row(self.title, self.count, self.find_box, self.export_button, grow=self.count, gap=10)
         self._top.setContentsMargins(6, 4, 4, 0)
-        self.setLayout(column(self._top, self.view, margin=2, gap=2))
+        heading = panel(self._top)
+        self.setLayout(column(heading, self.view, margin=2, gap=2, grow=self.view))
+        heading.setVisible(headed)
         self.setMinimumHeight(100)
 
     def add_to_heading(self, *parts: QWidget) -> None:
@@ -186,6 +199,7 @@ class Table(QFrame):
         total = counted(len(self._table), *self._nouns) if self._columns else ""
         found = self.model.rowCount()
         self.count.setText(total if found == len(self._table) else f"{found:,} of {total}")
+        self.view.setAccessibleDescription(self.count.text())
         self.export_button.setVisible(bool(self._columns))
         self.rearranged.emit()
 
