@@ -66,8 +66,8 @@ def test_import_compare_combine_and_chart(user, kept, tmp_path):
     compare = user.window.extras["Compare"].body
     only_first, both, only_second = (cells(table, "Term") for table in compare.lists)
     assert (len(only_first), both, only_second) == (8, ["owl"], ["w1", "w2", "unicorn"])
-    assert compare.verdict.text() == "A is better, beyond noise"
-    assert f"A {kept.held_out.score:.3f}, B {mine.held_out.score:.3f}" in compare.figures.text()
+    assert compare.verdict.text() == "A is better, by more than chance would give"
+    assert f"A {kept.held_out.score:.3f}, B {mine.held_out.score:.3f}" in compare.headline.notes.text()
     made = {}
     for caption in ("Union", "Intersection", "Vote"):
         user.click(caption)
@@ -88,10 +88,14 @@ def test_another_file(user, kept, planted, tmp_path):
     page = user.details("Another file")
     user.click("Choose a file…")
     user.name_file(tmp_path / "later.csv")
-    assert page.score.text().startswith("later.csv: macro F1 1.000")
-    assert "On 36 documents" in page.notes.text() and "other classes: 2 (“fish”)" in page.notes.text()
+    headline = page.headline
+    assert (headline.figure.text(), headline.sentence.text()) == (
+        "1.000",
+        "Macro F1 on 36 documents of later.csv",
+    )
+    assert "other classes: 2 (“fish”)" in headline.notes.text()
     user.choose(page.label, "message")
-    assert "both text and label" in user.messages() and page.score.text() == ""
+    assert "both text and label" in user.messages() and not headline.figure.isVisible()
 
 
 def test_every_vocabulary_format_reopens_and_the_matrix_is_saved(user, kept, tmp_path):

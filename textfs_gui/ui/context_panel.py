@@ -15,6 +15,8 @@ from textfs_gui.ui.widgets.passages import Group, Passages
 from textfs_gui.ui.widgets.pin_buttons import PinButtons
 from textfs_gui.ui.wording import shortened, tooltip
 
+_JOB = "context"
+
 
 class ContextPanel(QWidget):
     def __init__(self, session: Session) -> None:
@@ -33,6 +35,7 @@ class ContextPanel(QWidget):
         self.setLayout(layout)
         session.term_chosen.connect(self._refresh)
         session.dataset_changed.connect(self._refresh)
+        session.started_afresh.connect(self._forget)
 
     def commands(self) -> Commands:
         text = self.passages.text
@@ -42,6 +45,12 @@ class ContextPanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._refresh()
+
+    def _forget(self) -> None:
+        """The passages would keep the old data in memory."""
+        self._session.jobs.cancel(_JOB)
+        self._shown = None
+        self.passages.say("")
 
     def _refresh(self) -> None:
         session = self._session
@@ -71,7 +80,7 @@ class ContextPanel(QWidget):
 
         if recipe is not None:
             self.passages.say("Looking…")
-        session.jobs.start("context", "Finding the term", work, done, failed, background=True)
+        session.jobs.start(_JOB, "Finding the term", work, done, failed, background=True)
 
 
 def _groups(dataset: Dataset, term: Term, progress: Progress) -> list[Group]:

@@ -25,7 +25,10 @@ class PinsPage(QWidget):
         super().__init__()
         pinning = self._pinning = session.pinning
         self.pinned, self.banned = (TermTable(session, title) for title in ("Pinned", "Banned"))
-        self._undo, self._redo = button("Undo", pinning.undo), button("Redo", pinning.redo)
+        self._undo, self._redo = (
+            button("Undo", pinning.undo, icon="undo"),
+            button("Redo", pinning.redo, icon="redo"),
+        )
         about = label(_ABOUT, "muted", wrap=True)
         tables = row(self.pinned, self.banned)
         self.setLayout(column(row(about, self._undo, self._redo, grow=about), tables, margin=10, grow=tables))

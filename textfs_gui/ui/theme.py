@@ -95,7 +95,7 @@ def class_colour(index: int) -> QColor:
     turn, place = divmod(index, len(_CLASS_COLOURS))
     colour = QColor(_CLASS_COLOURS[place])
     lightness = colour.lightnessF()
-    shade = (lightness, 0.5 + 0.5 * lightness, 0.68 * lightness)[turn % 3]
+    shade = (lightness, 0.5 + 0.5 * lightness, 0.75 * lightness)[turn % 3]
     saturation = colour.hslSaturationF() * (0.7 if turn % 3 == 1 else 1)
     return QColor.fromHslF(colour.hslHueF(), saturation, shade).toRgb()
 

@@ -60,6 +60,8 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self.summary)
         self.menus = Menus(self)
         self.setAcceptDrops(True)
+        # Or the first tab would start out marked, as if Tab had been pressed.
+        self.setFocus()
         self._connect()
         self._refresh()
         self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))

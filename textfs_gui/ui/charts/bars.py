@@ -7,10 +7,14 @@ import pyqtgraph as pg
 from PySide6.QtCore import Signal
 
 from textfs_gui.ui import theme
-from textfs_gui.ui.charts.chart import Chart, round_ticks
-from textfs_gui.ui.wording import number, shortened
+from textfs_gui.ui.charts.chart import Chart, Key
+from textfs_gui.ui.charts.ticks import round_ticks
+from textfs_gui.ui.wording import number
 
 _LEGEND_ENTRIES = 4
+_NAMES_SHARE = 0.38
+# At most, so that two or three bars do not swell to fill the chart.
+_LINES_A_BAR = 4
 
 
 @dataclass(frozen=True)
@@ -61,27 +65,32 @@ class BarChart(Chart):
             for bar in bars
             if bar.class_name in indices
         }
-        style = {
-            "brushes": [paints.get(bar.class_name, colours.faint) for bar in bars],
-            "pen": pg.mkPen(None),
-        }
         values = [bar.value for bar in bars]
         span = min(0, *values) * 1.05, max(0, *values) * 1.05 or 1
         ticks = round_ticks(*span, 5, whole=all(isinstance(value, int) for value in values))
         places = list(range(len(bars)))
         if self._upright:
+            # So many colours would say nothing.
+            style = {"brush": colours.accent, "pen": pg.mkPen(None)}
             self.plot.addItem(pg.BarGraphItem(x=places, height=values, width=0.8, **style))
             self.set_axis("left", self._unit, ticks, grid=True)
             self.set_axis("bottom", self._every, [])
             self.set_view((-0.7, len(bars) - 0.3), span)
         else:
             rows = [-place for place in places]
+            style = {
+                "brushes": [paints.get(bar.class_name, colours.faint) for bar in bars],
+                "pen": pg.mkPen(None),
+            }
             self.plot.addItem(pg.BarGraphItem(x0=0, y=rows, width=values, height=0.7, **style))
-            self.set_axis("left", "", [(-place, shortened(bar.name, 18)) for place, bar in enumerate(bars)])
+            names = [self.fitted(bar.name, _NAMES_SHARE * self.width()) for bar in bars]
+            self.set_axis("left", "", list(zip(rows, names, strict=True)))
             self.set_axis("bottom", self._unit, ticks, grid=True)
-            self.set_view(span, (0.4 - len(bars), 0.6))
+            self.set_view(span, (0.4 - max(len(bars), self._room / _LINES_A_BAR), 0.6))
         named = not self._every and len(paints) <= _LEGEND_ENTRIES
-        self.set_legend([(paint, shortened(name, 16)) for name, paint in paints.items() if named])
+        self.set_legend(
+            [Key(paint, self.fitted(name, self.width() / 3)) for name, paint in paints.items() if named]
+        )
 
     def _bar_at(self, x: float, y: float) -> int | None:
         place = round(x if self._upright else -y)

@@ -1,56 +1,31 @@
 """What every chart shares: a titled card, themed axes, a legend and hovering."""
 
 import html
-import math
 import time
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QEvent, QPoint, QPointF, QRect, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter, QPainterPath, QResizeEvent, QShowEvent
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QPaintDevice, QPainter, QPainterPath, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QGraphicsPathItem, QLabel, QSizePolicy, QToolTip, QWidget
 
-from textfs_gui.storage.atomic import replacing
-from textfs_gui.storage.suffixes import writer_for
 from textfs_gui.ui import theme
-from textfs_gui.ui.dialogs import ask_file_to_save
-from textfs_gui.ui.session import session_of
+from textfs_gui.ui.charts.pictures import export_picture
+from textfs_gui.ui.charts.ticks import Ticks
 from textfs_gui.ui.widgets.parts import IconButton, column, label, row
-from textfs_gui.ui.wording import short_number, tooltip
-
-Ticks = list[tuple[float, str]]
+from textfs_gui.ui.wording import shortened, tooltip
 
 _TURN_MS = 4
 _FIRST_TURN_MS = 40
-# Pixels of a PNG to one of the screen, so that it stays sharp on a slide.
-_PNG_SCALE = 2
 
 
-def log_ticks(low: float, high: float, most: int = 6) -> Ticks:
-    """Round values between 10**low and 10**high, placed at their logarithms."""
-    powers = range(math.floor(low), math.ceil(high) + 1)
-    for leading in ((1, 2, 5), (1, 3), (1,)):
-        values = [digit * 10.0**power for power in powers for digit in leading]
-        values = [value for value in values if low - 1e-9 <= math.log10(value) <= high + 1e-9]
-        if len(values) <= most:
-            break
-    return [(math.log10(value), short_number(value)) for value in values[:: len(values) // (most + 1) + 1]]
+class Key(NamedTuple):
+    """An entry of a legend."""
 
-
-def round_ticks(low: float, high: float, most: int = 6, *, whole: bool = False) -> Ticks:
-    """At most about `most` round values between `low` and `high`."""
-    rough = max((high - low) / most, 1 if whole else 1e-12)
-    unit = 10.0 ** math.floor(math.log10(rough))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
-    values = [step * index for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    return [(value, short_number(value) if step >= 100 else f"{value:.6g}") for value in values]
-
-
-def _unbroken(markup: str) -> str:
-    return f'<span style="white-space: nowrap">{markup}</span>'
+    colour: str
+    name: str
+    mark: str = "■"
 
 
 def translucent(colour: str, alpha: int) -> QColor:
@@ -149,37 +124,11 @@ class Chart(QFrame):
         self._layout.addWidget(footer)
 
     def export(self) -> None:
-        kinds = {".png": "Picture", ".svg": "Drawing that scales"}
-        ask_file_to_save(self, "Export chart", self.accessibleName(), kinds, self._save)
+        export_picture(self, self._picture_size, self._paint)
 
-    def _save(self, path: Path) -> None:
-        """Widgets paint only on this thread, and quickly; a worker compresses and writes."""
-        size = self.plot.geometry().adjusted(0, -self.plot.y(), 2 * self.plot.x(), self.plot.x()).size()
-        image, drawing, buffer = (
-            QImage(size * _PNG_SCALE, QImage.Format.Format_RGB32),
-            QSvgGenerator(),
-            QBuffer(),
-        )
-        image.setDevicePixelRatio(_PNG_SCALE)
-        drawing.setOutputDevice(buffer)
-        drawing.setSize(size)
-        drawing.setViewBox(QRect(QPoint(), size))
-        drawing.setResolution(self.logicalDpiX())
-        drawing.setTitle(self.accessibleName())
-        drawing.setDescription("")
-        as_svg = path.suffix.lower() == ".svg"
-        self._paint(drawing if as_svg else image)
-
-        def save(_: object) -> None:
-            writer_for(path, dict.fromkeys((".png", ".svg")))
-            encoded = QBuffer()
-            if not as_svg:
-                image.save(encoded, "PNG")  # type: ignore[call-overload]
-            with replacing(path) as file:
-                file.write(svg if as_svg else encoded.data().data())
-
-        svg = buffer.data().data()
-        session_of(self).export("the chart", path, save)
+    def _picture_size(self) -> QSize:
+        """Down to the foot of the plot, with the same margin as at its sides."""
+        return QSize(self.width(), self.plot.geometry().bottom() + self.plot.x())
 
     def _paint(self, device: QPaintDevice) -> None:
         with QPainter(device) as painter:
@@ -192,6 +141,10 @@ class Chart(QFrame):
                 self._legend.render(painter, self._legend.pos(), renderFlags=QWidget.RenderFlag.DrawChildren)
             in_view = self.plot.mapToScene(self.plot.viewport().rect()).boundingRect()
             self.plot.scene().render(painter, self.plot.geometry().toRectF(), in_view)
+
+    def fitted(self, name: str, width: float) -> str:
+        """The name within so many pixels. Its middle goes, since classes often begin or end alike."""
+        return self.fontMetrics().elidedText(shortened(name, 200), Qt.TextElideMode.ElideMiddle, int(width))
 
     def set_axis(self, side: str, title: str, ticks: Ticks, *, grid: bool = False) -> None:
         axis = self.plot.getAxis(side)
@@ -228,16 +181,14 @@ class Chart(QFrame):
         lines.setZValue(-1)
         self.plot.addItem(lines)
 
-    def set_legend(self, entries: Sequence[tuple[str, str]], mark: str = "■") -> None:
-        """Each entry is a colour and a name."""
-        parts = [
-            f'<span style="color: {colour}">{mark}</span>&nbsp;{html.escape(name)}'
-            for colour, name in entries
+    def set_legend(self, keys: Sequence[Key]) -> None:
+        entries = [
+            f'<span style="white-space: nowrap; color: {self._theme.muted}">'
+            f'<span style="color: {key.colour}">{key.mark}</span>&nbsp;{html.escape(key.name)}</span>'
+            for key in keys
         ]
-        self._legend.setText(
-            f'<span style="color: {self._theme.muted}">{"&nbsp; ".join(map(_unbroken, parts))}</span>'
-        )
-        self._legend.setVisible(bool(entries))
+        self._legend.setText("&nbsp; ".join(entries))
+        self._legend.setVisible(bool(keys))
 
     def _place(self, position: QPointF) -> tuple[float, float]:
         point = self.plot.getViewBox().mapSceneToView(position)

@@ -12,7 +12,8 @@ from PySide6.QtGui import QKeyEvent, QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from textfs_gui.ui import theme
-from textfs_gui.ui.charts.chart import Chart, log_ticks, round_ticks, translucent
+from textfs_gui.ui.charts.chart import Chart, Key, translucent
+from textfs_gui.ui.charts.ticks import log_ticks, round_ticks
 from textfs_gui.ui.wording import number
 
 _DOTS_UP_TO = 30
@@ -23,7 +24,10 @@ _KEY_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_PageDown: -10
 
 @dataclass(frozen=True)
 class Series:
-    """`colour` names one of the theme's, or is #rrggbb. A series `aside` has its own scale, on the right."""
+    """`colour` names one of the theme's, or is #rrggbb. A series `aside` has its own scale, on the right.
+
+    Points that do not follow from each other are not `joined`.
+    """
 
     name: str
     colour: str
@@ -32,6 +36,12 @@ class Series:
     spreads: Sequence[float] = ()
     dashed: bool = False
     aside: bool = False
+    joined: bool = True
+
+    @property
+    def mark(self) -> str:
+        """In the legend."""
+        return "●" if not self.joined else "╍╍" if self.dashed else "━━"
 
     def ink(self, colours: theme.Theme) -> str:
         return getattr(colours, self.colour, self.colour)
@@ -77,7 +87,8 @@ class CurveChart(Chart):
         main = [line for line in self.series if not line.aside]
         ends = [np.array(line.ys) + sign * np.array(line.spreads or 0) for line in main for sign in (-1, 1)]
         low, high = _padded(np.concatenate(ends), 0.06, 0.01)
-        left, right = _padded(np.concatenate([self.place(line.xs) for line in self.series]), 0.02, 0.5)
+        places = np.concatenate([self.place(line.xs) for line in self.series])
+        left, right = _padded(places, 0.02 if self.series[0].joined else 0.1, 0.5)
         self.plot.showAxis("right", len(main) < len(self.series))
         for line in reversed(self.series):
             ys = np.array(line.ys, dtype=float)
@@ -88,13 +99,12 @@ class CurveChart(Chart):
                 ys = low + ys * scale
             self._add_line(line, ys, line.ink(colours))
         self._mark(colours)
-        across = (
-            log_ticks(left, right) if self._log else round_ticks(left, right, self.width() // 70, whole=True)
-        )
+        room = self.width() // (3 * self.fontMetrics().horizontalAdvance(f"{right:.0f}") + 20)
+        across = log_ticks(left, right) if self._log else round_ticks(left, right, min(room, 12), whole=True)
         self.set_axis("bottom", self._titles[0] + (" (log scale)" if self._log else ""), across)
         self.set_axis("left", self._titles[1], round_ticks(low, high, 5), grid=True)
         self.set_view((left, right), (low, high))
-        self.set_legend([(line.ink(colours), line.name) for line in self.series], "━")
+        self.set_legend([Key(line.ink(colours), line.name, line.mark) for line in self.series])
 
     def _add_line(self, line: Series, ys: Any, colour: str) -> None:
         drawn = np.unique(np.linspace(0, len(ys) - 1, _MOST_DRAWN).round().astype(int))
@@ -108,13 +118,16 @@ class CurveChart(Chart):
             band.setBrush(translucent(colour, 45))
             band.setPen(Qt.PenStyle.NoPen)
             self.plot.addItem(band)
-        style = Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine
-        self.plot.addItem(
-            pg.PlotCurveItem(xs, ys, pen=pg.mkPen(colour, width=2, style=style), antialias=True)
-        )
-        if len(xs) <= _DOTS_UP_TO and (len(xs) == 1 or not line.dashed):
+        if line.joined:
+            style = Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine
+            pen = pg.mkPen(colour, width=2, style=style)
+            self.plot.addItem(pg.PlotCurveItem(xs, ys, pen=pen, antialias=True))
+        if not line.joined or len(xs) == 1 or (len(xs) <= _DOTS_UP_TO and not line.dashed):
+            size = 5 if line.joined else 9
             # Cached dots would be bitmaps in an exported drawing.
-            dots = pg.ScatterPlotItem(xs, ys, size=5, pen=None, brush=colour, antialias=True, useCache=False)
+            dots = pg.ScatterPlotItem(
+                xs, ys, size=size, pen=None, brush=colour, antialias=True, useCache=False
+            )
             self.plot.addItem(dots)
 
     def _mark(self, colours: theme.Theme) -> None:

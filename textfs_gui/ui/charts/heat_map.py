@@ -1,4 +1,4 @@
-"""Scores over a scores of two settings."""
+"""Scores over a grid of two settings."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

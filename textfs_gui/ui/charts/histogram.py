@@ -10,7 +10,8 @@ from PySide6.QtCore import Qt, Signal
 
 from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.ui import theme
-from textfs_gui.ui.charts.chart import Chart, log_ticks, round_ticks, translucent
+from textfs_gui.ui.charts.chart import Chart, translucent
+from textfs_gui.ui.charts.ticks import log_ticks, round_ticks
 from textfs_gui.ui.wording import number
 
 _BINS = 40

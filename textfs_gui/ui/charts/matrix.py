@@ -7,14 +7,15 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 
-from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.ui import theme
-from textfs_gui.ui.charts.chart import Chart, Ticks
+from textfs_gui.ui.charts.chart import Chart, Key
+from textfs_gui.ui.charts.ticks import Ticks
 from textfs_gui.ui.wording import counted, shortened
 
 # More numbers than this are slow to draw, and too many to read.
 _MOST_NUMBERS = 150
-_NAME_CHARACTERS = 14
+_NAMES_SHARE = 0.3
 
 
 class MatrixChart(Chart):
@@ -41,10 +42,28 @@ class MatrixChart(Chart):
         return bool(self._classes)
 
     def draw(self, colours: theme.Theme) -> None:
-        counts, size = self.counts, len(self._classes)
+        size = len(self._classes)
         # The root lets a few mistakes show beside a full diagonal.
-        shades = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
-        shades = np.where(counts > 0, 0.15 + 0.85 * shades, 0)
+        shades = np.sqrt(self.counts / np.maximum(self.counts.sum(axis=1, keepdims=True), 1))
+        shades = np.where(self.counts > 0, 0.1 + 0.9 * shades, 0)
+        self._add_cells(shades, colours)
+        column_width = self._add_axes()
+        if size**2 <= _MOST_NUMBERS and column_width > self._width_of(self.counts.max()):
+            for actual, guessed in zip(*np.nonzero(self.counts), strict=True):
+                ink = colours.on_accent if shades[actual, guessed] > 0.7 else colours.text
+                text = pg.TextItem(str(self.counts[actual, guessed]), ink, anchor=(0.5, 0.5))
+                text.setPos(guessed, -actual)
+                self.plot.addItem(text, ignoreBounds=True)
+        if self.chosen is not None:
+            place = {"x": [self.chosen[1]], "y": [-self.chosen[0]], "width": 1, "height": 1}
+            self.plot.addItem(
+                pg.BarGraphItem(**place, brush=(0, 0, 0, 0), pen=pg.mkPen(colours.text, width=2))
+            )
+        self.set_view((-0.55, size - 0.45), (0.45 - size, 0.55))
+        self.set_legend([Key(colours.accent, "Right"), Key(colours.rival, "Mistaken")])
+
+    def _add_cells(self, shades: Floats, colours: theme.Theme) -> None:
+        size = len(shades)
         ground, right, wrong = (
             np.array(QColor(colour).getRgb())[:3]
             for colour in (colours.stripe, colours.accent, colours.rival)
@@ -59,32 +78,28 @@ class MatrixChart(Chart):
         )
         image.setRect(-0.5, 0.5 - size, size, size)
         self.plot.addItem(image)
-        metrics = self.fontMetrics()
-        rows, columns = (self.height() - 100) / size, (self.width() - 150) / size
-        if size**2 <= _MOST_NUMBERS and columns > metrics.horizontalAdvance(str(counts.max())):
-            for actual, guessed in zip(*np.nonzero(counts), strict=True):
-                ink = colours.on_accent if shades[actual, guessed] > 0.7 else colours.text
-                text = pg.TextItem(str(counts[actual, guessed]), ink, anchor=(0.5, 0.5))
-                text.setPos(guessed, -actual)
-                self.plot.addItem(text, ignoreBounds=True)
-        if self.chosen is not None:
-            place = {"x": [self.chosen[1]], "y": [-self.chosen[0]], "width": 1, "height": 1}
-            self.plot.addItem(
-                pg.BarGraphItem(**place, brush=(0, 0, 0, 0), pen=pg.mkPen(colours.text, width=2))
-            )
-        across, down = self._ticks(rows, columns)
-        self.set_axis("left", "Actual class" + ("" if down else " (point at a cell for names)"), down)
-        self.set_axis("bottom", "Guessed class" + ("" if across else ", in the same order"), across)
-        self.set_view((-0.55, size - 0.45), (0.45 - size, 0.55))
-        self.set_legend([(colours.accent, "Right"), (colours.rival, "Mistaken")])
 
-    def _ticks(self, row_height: float, column_width: float) -> tuple[Ticks, Ticks]:
-        """Names where they fit."""
-        metrics, classes = self.fontMetrics(), list(enumerate(self._classes))
-        letters = int(column_width / metrics.averageCharWidth()) - 1
-        across: Ticks = [(place, shortened(name, letters)) for place, name in classes] if letters >= 4 else []
-        down: Ticks = [(-place, shortened(name, _NAME_CHARACTERS)) for place, name in classes]
-        return across, down if row_height >= 0.85 * metrics.height() else []
+    def _width_of(self, text: object) -> int:
+        return self.fontMetrics().horizontalAdvance(str(text))
+
+    def _add_axes(self) -> float:
+        """Names where they fit. If only the rows' do, numbers tie columns to rows. Gives a column's width."""
+        size, line = len(self._classes), self.fontMetrics().height()
+        names: list[str] = []
+        if (self.height() - 6 * line) / size >= 0.85 * line:
+            names = [self.fitted(name, _NAMES_SHARE * self.width()) for name in self._classes]
+        width = (self.width() - 4 * line - max(map(self._width_of, names), default=0)) / size
+        across: Ticks = []
+        if names and width > min(4 * line, max(map(self._width_of, names)) + 6):
+            across = [(place, self.fitted(name, width - 6)) for place, name in enumerate(self._classes)]
+        elif names:
+            step = 1 + int((self._width_of(size) + 6) / width)
+            across = [(place, str(place + 1)) for place in range(0, size, step)]
+            names = [f"{name}  {number}" for number, name in enumerate(names, 1)]
+        down: Ticks = [(-place, name) for place, name in enumerate(names)]
+        self.set_axis("left", "Actual class" + ("" if names else " (point at a cell for names)"), down)
+        self.set_axis("bottom", "Guessed class" + ("" if names else ", in the same order"), across)
+        return width
 
     def _cell(self, x: float, y: float) -> tuple[int, int] | None:
         cell = round(-y), round(x)

@@ -17,6 +17,7 @@ from textfs_gui.engine.methods.rerunning import recipe_of
 from textfs_gui.engine.methods.results import scoring_of
 from textfs_gui.engine.methods.settings import VoteSettings
 from textfs_gui.engine.methods.table import COMBINATIONS, VOTE
+from textfs_gui.ui.results.headline import Headline, interval
 from textfs_gui.ui.results.remarks import NAME, SCORE, results_table
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
@@ -31,14 +32,15 @@ from textfs_gui.ui.widgets.tab import section
 from textfs_gui.ui.widgets.ticks import Ticks
 from textfs_gui.ui.wording import in_sentence
 
+_ABOUT_TICKS = "Tick the results to use."
 _COLUMNS = (
     NAME,
     Column("terms", "Terms"),
     Column("shared", "Shared with A", "How many of its terms result A holds too."),
     Column("metric", "Metric"),
     SCORE,
-    Column("low", "95% from", text=score_text),
-    Column("high", "to", text=score_text),
+    Column("low", "95% low", "The lower end of the score's 95% interval.", score_text),
+    Column("high", "95% high", "The upper end of the score's 95% interval.", score_text),
 )
 
 
@@ -47,16 +49,18 @@ def verdict(comparison: Comparison) -> tuple[str, str]:
     overlap = f"They share {comparison.overlap:.0%} of their terms."
     if comparison.scores is None or (difference := comparison.difference) is None:
         return "No documents are held out, so there are no scores to compare", overlap
+    leader, sign = ("A", 1) if comparison.metric.sign * difference.value >= 0 else ("B", -1)
+    low, high = sorted(sign * comparison.metric.sign * end + 0.0 for end in (difference.low, difference.high))
     figures = (
         f"Held-out {in_sentence(comparison.metric.label)}: A {comparison.scores[0]:.3f}, "
-        f"B {comparison.scores[1]:.3f}. A − B is {difference.value:+.3f} "
-        f"(95%: {difference.low:+.3f} to {difference.high:+.3f}). {overlap}"
+        f"B {comparison.scores[1]:.3f}. {leader} leads by {abs(difference.value):.3f} "
+        f"({interval(low, high)}). {overlap}"
     )
     if comparison.exceeds_noise is None:
         return "No verdict: one of them may have seen these held-out documents", figures
     if not comparison.exceeds_noise:
-        return "The difference is within noise", figures
-    return f"{'A' if comparison.metric.sign * difference.value > 0 else 'B'} is better, beyond noise", figures
+        return "Too close to call: the difference may be chance", figures
+    return f"{leader} is better, by more than chance would give", figures
 
 
 class Compare(LazyPage):
@@ -69,17 +73,19 @@ class Compare(LazyPage):
         for editor, name in ((self.first, "Result A"), (self.second, "Result B")):
             editor.box.setAccessibleName(name)
             editor.edited.connect(self._compare)
-        self.verdict, self.figures = label(role="heading", wrap=True), label(role="muted", wrap=True)
-        self.figures.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
-        self.figures.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.headline = Headline()
+        self.verdict = self.headline.sentence
         self.lists = [TermTable(session, title, findable=False) for title in ("Only A", "Both", "Only B")]
+        # Three abreast leave no room for them. The right-click menu and In context have both.
+        for link in (link for table in self.lists for link in table.buttons.links.values()):
+            link.hide()
         self.problem = Notice()
         pair = row()
         for name, editor in (("A", self.first), ("B", self.second)):
             pair.addWidget(label(name, "heading"))
             pair.addWidget(editor, 1)
-        main = column(self.table, pair, self.problem, column(self.verdict, self.figures, gap=2), margin=10)
-        main.addLayout(row(*self.lists, gap=6), 5)
+        main = column(self.table, pair, self.problem, self.headline, margin=10)
+        main.addLayout(row(*self.lists), 5)
         main.setStretchFactor(self.table, 3)
         self.setLayout(row(self._make_side(), main, gap=0, grow=main))
 
@@ -97,6 +103,7 @@ class Compare(LazyPage):
             "Score by size",
             self._show_sizes,
             "Draw the ticked results beside the filters, on the same folds.",
+            icon="chart",
         )
         scroll = QScrollArea(widgetResizable=True)
         scroll.setFrameShape(QFrame.Shape.NoFrame)
@@ -104,14 +111,14 @@ class Compare(LazyPage):
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(panel(column(self.ticks, STRETCH)))
         parts = (
-            label("Tick results", "heading"),
+            section("Combine or chart", label(_ABOUT_TICKS, "muted", wrap=True), first=True),
             scroll,
             self.side_problem,
-            section("Combine them", *self._combiners, self.votes),
+            section("Make a new result", *self._combiners, self.votes),
             section("Chart them", self._chart_button),
         )
         side = panel(column(*parts, margin=12, gap=10, grow=scroll), "side")
-        side.setFixedWidth(31 * self.fontMetrics().horizontalAdvance("x"))
+        side.setFixedWidth(34 * self.fontMetrics().horizontalAdvance("x"))
         return side
 
     def commands(self) -> Commands:
@@ -120,6 +127,14 @@ class Compare(LazyPage):
     def basis(self) -> object:
         results, dataset = self.session.results.kept, self.session.dataset
         return (*results, dataset.origin) if dataset and len(results) > 1 else None
+
+    def forget(self) -> None:
+        super().forget()
+        self.session.jobs.cancel("overlaps", "compare")
+        self._listed, self._compared = (), None
+        self.ticks.offer([])
+        for editor in (self.first, self.second):
+            editor.set_options([])
 
     def follow(self) -> None:
         """The pair starts as the chosen result and the newest other."""
@@ -169,8 +184,7 @@ class Compare(LazyPage):
         session.jobs.start("compare", "Comparing", work, partial(self._show_pair, first, second), failed)
 
     def _clear(self, headline: str) -> None:
-        self.verdict.setText(headline)
-        self.figures.clear()
+        self.headline.say(headline)
         for table in self.lists:
             table.clear()
 
@@ -192,9 +206,7 @@ class Compare(LazyPage):
         self.table.show_table(table, _COLUMNS)
 
     def _show_pair(self, first: Kept, second: Kept, comparison: Comparison) -> None:
-        headline, figures = verdict(comparison)
-        self.verdict.setText(headline)
-        self.figures.setText(figures)
+        self.headline.say(*verdict(comparison))
         parts = (first, comparison.only_first), (first, comparison.shared), (second, comparison.only_second)
         for table, (kept, terms) in zip(self.lists, parts, strict=True):
             table.recipe = recipe_of(kept.result)

@@ -18,6 +18,7 @@ from textfs_gui.ui.widgets.parts import Notice, column, label, panel, row
 from textfs_gui.ui.widgets.passages import Group, Passages
 from textfs_gui.ui.wording import counted, shortened
 
+_JOB = "confusion"
 _NOTE = (
     "Each training document is guessed by a model that did not see it. Click a cell for its documents, "
     "surest guess first."
@@ -38,7 +39,7 @@ class ConfusionPage(ResultPage):
         self._cells: Ints = np.empty((0, 2), np.int64)
         self.chart = MatrixChart("Confusion matrix", "")
         self.chart.picked.connect(self._open)
-        self.table = Table(session.jobs, "Mistakes", "kind")
+        self.table = Table(session.jobs, "Mistakes", "pair of classes", plural="pairs of classes")
         self.table.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.row_chosen.connect(lambda place: self._open(*self._cells[place].tolist()))
         self.passages = Passages(session.jobs, "Documents of the cell", 90)
@@ -49,6 +50,12 @@ class ConfusionPage(ResultPage):
         both.addWidget(self.chart, 1)
         both.addLayout(right, 1)
         self.setLayout(column(self.note, self.problem, both, grow=both))
+
+    def forget(self) -> None:
+        super().forget()
+        self.session.jobs.cancel(_JOB)
+        self._found = None
+        self.passages.say("")
 
     def show_result(self, kept: Kept, dataset: Dataset) -> None:
         recount = self.session.recount
@@ -68,7 +75,7 @@ class ConfusionPage(ResultPage):
         self.table.clear()
         self.passages.say("")
         self.problem.clear()
-        self.session.jobs.start("confusion", "Cross-validating the terms", work, self._show, failed)
+        self.session.jobs.start(_JOB, "Cross-validating the terms", work, self._show, failed)
 
     def _show(self, found: tuple[Kept, Dataset, Confusion]) -> None:
         self._found = found
@@ -82,8 +89,10 @@ class ConfusionPage(ResultPage):
             "documents": counts[actual, guessed],
         }
         columns = [
-            Column("actual", "Actual", classes=classes, stretch=True),
-            Column("guessed", "Guessed", classes=classes, stretch=True),
+            Column("actual", "Actual", "The documents' label.", classes=classes, stretch=True),
+            Column(
+                "guessed", "Guessed", "The class that they were taken for.", classes=classes, stretch=True
+            ),
             Column("documents", "Count", "The training documents with this mistake."),
         ]
         self.table.show_table(pa.table(table), columns)

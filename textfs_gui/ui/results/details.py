@@ -38,7 +38,7 @@ _MISSING_SHOWN = 6
 class TermsPage(ResultPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.table = TermTable(session, "Terms")
+        self.table = TermTable(session, "Vocabulary")
         self.facts = Table(session.jobs, "How it was made", "setting", findable=False)
         self.facts.count.setMaximumHeight(0)
         self.facts.view.horizontalHeader().hide()
@@ -82,7 +82,7 @@ class Details(LazyPage):
         super().__init__(session)
         self.name = label(role="figure")
         self.name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.refit_button = button("Refit on all documents", self._refit, _REFIT_TIP)
+        self.refit_button = button("Refit on all documents", self._refit, _REFIT_TIP, icon="refit")
         self.warning = Notice("warning")
         self.terms, self.keywords = TermsPage(session), Keywords(session, "result keywords", 20)
         self.classes, self.confusion = ClassesPage(session), ConfusionPage(session)

@@ -3,6 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus.cells import fold
 from textfs_gui.engine.corpus.loading import build_corpus, count_labels, read_source
@@ -12,16 +14,19 @@ from textfs_gui.engine.corpus.source import Source
 from textfs_gui.engine.methods.comparing import OtherScore, score_other
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.ui.dialogs import ask_file_to_open, ask_folder
+from textfs_gui.ui.icons import IconLabel
 from textfs_gui.ui.results.class_scores import ClassScores
+from textfs_gui.ui.results.headline import Headline, interval
 from textfs_gui.ui.results.page import ResultPage
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
 from textfs_gui.ui.widgets.editors import OptionEditor
-from textfs_gui.ui.widgets.parts import STRETCH, Notice, button, column, label, panel, row
-from textfs_gui.ui.wording import counted, in_sentence, shortened
+from textfs_gui.ui.widgets.page import EmptyState
+from textfs_gui.ui.widgets.parts import STRETCH, Notice, button, column, panel, row
+from textfs_gui.ui.wording import counted, shortened
 
 _JOB = "other file"
-_ABOUT = "Score this result on other labelled texts, such as a later month's. Nothing is fitted on them."
+_ABOUT = "Score this result on other labelled texts, such as a later month's."
 
 
 def _renames(source: Source, column: str | None, own: ReadSettings) -> tuple[tuple[str, str], ...]:
@@ -32,15 +37,13 @@ def _renames(source: Source, column: str | None, own: ReadSettings) -> tuple[tup
 
 def _notes(score: OtherScore) -> str:
     found = score.evaluation
-    notes = [
-        f"On {counted(found.documents, 'document')}. "
-        f"Always the largest class: {found.largest_class_score:.3f}."
-    ]
+    largest = f"Always guessing the largest class: {found.largest_class_score:.3f}."
+    notes = [f"{interval(found.low, found.high)}.", largest]
     if score.seen:
-        notes.append(f"Left out as training texts: {score.seen:,}.")
+        notes.append(f"Left out because they are training texts: {score.seen:,}.")
     if score.unknown:
         names, sizes = zip(*score.unknown, strict=True)
-        notes.append(f"Left out as of other classes: {sum(sizes):,} ({listed(names)}).")
+        notes.append(f"Left out because they are of other classes: {sum(sizes):,} ({listed(names)}).")
     if not score.independent:
         notes.append("Not independent: the result was made from other data, which may hold these texts.")
     return " ".join(notes)
@@ -52,37 +55,43 @@ class OtherFilePage(ResultPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._source: Source | None = None
-        self.about = label(_ABOUT, "muted", wrap=True)
         self.text, self.label = OptionEditor(), OptionEditor()
-        for editor, name in ((self.text, "Text"), (self.label, "Label")):
-            editor.box.setAccessibleName(name)
-            editor.setMinimumWidth(180)
+        for editor in (self.text, self.label):
+            editor.setMinimumWidth(160)
             editor.edited.connect(self.follow)
-        self._columns = panel(row(label("Text"), self.text, label("Label"), self.label, STRETCH))
-        self.problem = Notice()
-        self.score, self.notes = label(role="heading", wrap=True), label(role="muted", wrap=True)
-        self.scores = ClassScores(session)
-        title = "Open labelled texts to score on"
+        self.problem, self.headline, self.scores = Notice(), Headline(), ClassScores(session)
         top = row(
-            self.about,
-            button("Choose a file…", partial(ask_file_to_open, self, self._read, title), role="primary"),
-            button("Choose a folder…", partial(ask_folder, self, title, self._read)),
-            grow=self.about,
+            self.text.captioned("Text", "The other file's column of texts."),
+            self.label.captioned("Label", "The other file's column of classes."),
+            STRETCH,
+            *self._choosers(""),
         )
-        parts = top, self._columns, self.problem, self.score, self.notes, self.scores
-        self.setLayout(column(*parts, gap=6, grow=self.scores))
-        session.started_afresh.connect(self._forget)
-        self._forget()
+        self._scored = panel(column(top, self.headline, self.scores, grow=self.scores))
+        ways, above = row(STRETCH, *self._choosers("primary"), STRETCH), IconLabel("open", 40, "accent")
+        self._empty = EmptyState("Does it work on other texts?", _ABOUT, ways, above=above, role="figure")
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._empty)
+        self._stack.addWidget(self._scored)
+        self.setLayout(column(self.problem, self._stack, grow=self._stack))
 
-    def _forget(self) -> None:
+    def _choosers(self, role: str) -> list[QWidget]:
+        asked = "Open labelled texts to score on"
+        return [
+            button(
+                "Choose a file…", partial(ask_file_to_open, self, self._read, asked), role=role, icon="open"
+            ),
+            button("Choose a folder…", partial(ask_folder, self, asked, self._read), icon="folder"),
+        ]
+
+    def forget(self) -> None:
+        super().forget()
         self.session.jobs.cancel(_JOB, f"read {_JOB}")
         self._source = None
-        self._columns.hide()
+        self._stack.setCurrentWidget(self._empty)
         self._clear("")
 
-    def _clear(self, problem: str) -> None:
-        self.score.clear()
-        self.notes.clear()
+    def _clear(self, headline: str, problem: str = "") -> None:
+        self.headline.say(headline)
         self.scores.show_scores(None, ())
         self.problem.say(problem)
 
@@ -100,17 +109,15 @@ class OtherFilePage(ResultPage):
         self.text.set_value(text)
         self.label.set_options([(name, name) for name in source.columns])
         self.label.set_value(corpus.label_column if corpus.label_column in source.columns else source.label)
-        self._columns.show()
+        self._stack.setCurrentWidget(self._scored)
         self.follow()
 
     def show_result(self, kept: Kept, dataset: Dataset) -> None:
         source, session = self._source, self.session
         if source is None or session.opened is None:
             return
-        read, own = (
-            ReadSettings(text=self.text.value(), label=self.label.value()),
-            session.opened.request.read,
-        )
+        read = ReadSettings(text=self.text.value(), label=self.label.value())
+        own = session.opened.request.read
         recount = session.recount
 
         def work(progress: Progress) -> OtherScore:
@@ -119,12 +126,10 @@ class OtherFilePage(ResultPage):
 
         def done(score: OtherScore) -> None:
             found = score.evaluation
-            self.score.setText(
-                f"{shortened(score.data_name, 40)}: {in_sentence(found.metric.label)} {found.score:.3f} "
-                f"(95%: {found.low:.3f} to {found.high:.3f})"
-            )
-            self.notes.setText(_notes(score))
+            documents = f"{counted(found.documents, 'document')} of {shortened(score.data_name, 40)}"
+            self.headline.say(f"{found.metric.label} on {documents}", _notes(score), found.score)
             self.scores.show_scores(found, dataset.corpus.classes)
 
-        self._clear("")
-        session.jobs.start(_JOB, f"Scoring on {source.name}", work, done, self._clear)
+        title = f"Scoring on {source.name}"
+        self._clear(f"{title}…")
+        session.jobs.start(_JOB, title, work, done, partial(self._clear, f"No score on {source.name}"))

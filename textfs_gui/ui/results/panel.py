@@ -24,8 +24,7 @@ class ResultsPanel(QWidget):
         super().__init__()
         self._session, self._projects = session, projects
         self._listed: object = None
-        self.list = Table(session.jobs, "Results", "list", findable=False)
-        self.list.title.hide()
+        self.list = Table(session.jobs, "Results", "list", headed=False)
         self.list.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.list.view.activated.connect(partial(self._do, "details"))
         self.list.row_chosen.connect(lambda place: session.choose(session.results.kept[place]))
@@ -71,6 +70,7 @@ class ResultsPanel(QWidget):
         session = self._session
         kept = session.results.kept
         if session.chosen is None:
+            self._listed = None  # or it would keep the old results in memory
             return
         self._show(session.chosen)
         caveats = [caveat(session, each) for each in kept]

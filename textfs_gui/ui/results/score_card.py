@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 
 from textfs_gui.engine.core.result import Evaluation
-from textfs_gui.ui.widgets.parts import column, fill, label, row
+from textfs_gui.ui.results.headline import interval
+from textfs_gui.ui.widgets.parts import GAP, column, fill, label, row
 from textfs_gui.ui.wording import counted, in_sentence, tooltip
 
 _COMPARED = {
@@ -26,8 +27,10 @@ class ScoreCard(QWidget):
         self._bars = {name: QProgressBar(textVisible=False, maximum=1000) for name in _COMPARED}
         grid = QGridLayout()
         grid.setVerticalSpacing(1)
+        grid.setHorizontalSpacing(GAP)
         for place, name in enumerate(_COMPARED):
             self._bars[name].setProperty("role", "muted" if place else "")
+            self._bars[name].setAccessibleName(name)
             self.values[name].setAlignment(Qt.AlignmentFlag.AlignRight)
             for across, part in enumerate((self._names[name], self._bars[name], self.values[name])):
                 grid.addWidget(part, place, across)
@@ -38,7 +41,7 @@ class ScoreCard(QWidget):
     ) -> None:
         whose = "The method's" if refitted else "Held-out"
         self.score.setText(f"{own.score:.3f}")
-        self.caption.setText(f"{whose} {in_sentence(own.metric.label)}\n95%: {own.low:.3f} to {own.high:.3f}")
+        self.caption.setText(f"{whose} {in_sentence(own.metric.label)}\n{interval(own.low, own.high)}")
         self.caption.setToolTip(
             tooltip(
                 f"Measured on {counted(own.documents, 'held-out document')}{', before the refit' * refitted}."

@@ -11,23 +11,26 @@ from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.engine.methods.rerunning import recipe_of, rests_on_a_list, validate_result
 from textfs_gui.engine.terms.matrix import identities, term_columns
 from textfs_gui.ui.charts.curves import CurveChart, Series
+from textfs_gui.ui.results.headline import Headline
 from textfs_gui.ui.results.page import ResultPage
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
 from textfs_gui.ui.tables.model import Column, share_text
 from textfs_gui.ui.tables.terms import TERM, TermTable
 from textfs_gui.ui.widgets.form import SettingsForm
-from textfs_gui.ui.widgets.parts import STRETCH, Commands, Notice, button, column, label, panel, row
+from textfs_gui.ui.widgets.parts import Commands, Notice, button, column, label, panel, row
 from textfs_gui.ui.wording import counted, validated
 
 _ABOUT = (
-    "Validate repeats the whole method on parts of the training documents, and scores each new list on the "
-    "documents that it did not see. A term that is chosen every time is one to trust."
+    "Would other documents give the same list? Validate repeats the whole method on parts of the training "
+    "documents, and scores each new list on the rest."
 )
+_UNTRIED = "Press Validate to see how much the score varies, and which terms are chosen every time."
+_FLATTERED = " A word list cannot be chosen again, so this may flatter it."
 _COLUMNS = (
     Column("rank", "Rank", "The term's place in this result. Grey terms are not in it."),
     TERM,
-    Column("chosen", "Rounds", "In how many rounds the term was chosen."),
+    Column("chosen", "Rounds chosen", "In how many rounds the term was chosen."),
     Column("share", "Stability", "The share of the rounds in which the term was chosen.", share_text),
 )
 
@@ -52,17 +55,18 @@ class ValidationPage(ResultPage):
         super().__init__(session)
         self.form = SettingsForm(ValidationSettings())
         self.form.keep_in(session.forms, "validation")
-        self.run_button = button("Validate", self._run_or_stop, "Repeat the method. (Ctrl+R)", "primary")
+        self.run_button = button("", self._run_or_stop, "Repeat the method. (Ctrl+R; Esc stops)", "primary")
         self.problem = Notice(narrow=True)
-        self.score, self.summary = label(role="heading", wrap=True), label(role="muted", wrap=True)
-        self.rounds = CurveChart("Score by round")
+        self.headline = Headline()
+        self.score = self.headline.sentence
+        self.rounds = CurveChart("Score by round", "Each round's score appears here.")
         self.table = TermTable(session, "Stability")
         about = label(_ABOUT, "muted", wrap=True)
-        parts = about, self.form, row(STRETCH, self.run_button), self.problem, self.rounds
-        side = panel(column(*parts, grow=self.rounds))
-        side.setFixedWidth(44 * self.fontMetrics().horizontalAdvance("x"))
-        main = column(self.score, self.summary, self.table, gap=4, grow=self.table)
-        self.setLayout(row(side, main, gap=12, grow=main))
+        settings = panel(column(about, self.form, self.problem, self.run_button, margin=10), "card")
+        side = panel(column(settings, self.rounds, grow=self.rounds))
+        side.setFixedWidth(50 * self.fontMetrics().horizontalAdvance("x"))
+        main = column(self.headline, self.table, grow=self.table)
+        self.setLayout(row(side, main, grow=main))
 
     def commands(self) -> Commands:
         return {"run": self._run_or_stop} if self.run_button.isEnabled() else {}
@@ -113,11 +117,12 @@ class ValidationPage(ResultPage):
         if kept is not self.session.chosen:
             return
         result, validation, jobs = kept.result, kept.validation, self.session.jobs
-        self.run_button.setText("Stop" if jobs.running(kept.validation_job) else "Validate")
+        running = jobs.running(kept.validation_job)
+        self.run_button.setText("Stop" if running else "Validate")
+        self.run_button.show_icon("stop" if running else "validate")
         jobs.cancel("stability")
         if validation is None:
-            self.score.setText("Validating…" if jobs.running(kept.validation_job) else "Not validated yet")
-            self.summary.clear()
+            self.headline.say("Validating…" if running else "Not validated yet", "" if running else _UNTRIED)
             self.rounds.show_series([])
             self.table.clear()
             return
@@ -125,19 +130,15 @@ class ValidationPage(ResultPage):
         def done(table: pa.Table) -> None:
             size = len(result.terms)
             always = np.count_nonzero(table["share"][:size].to_numpy() == 1)
-            flattered = " A word list cannot be chosen again, so this may flatter it." * rests_on_a_list(
-                result
-            )
-            self.summary.setText(
-                f"Chosen in every round: {always:,} of its {counted(size, 'term')}.{flattered}"
-            )
+            notes = f"Chosen in every round, and so the surest: {always:,} of its {counted(size, 'term')}."
+            self.headline.notes.setText(notes + _FLATTERED if rests_on_a_list(result) else notes)
             self.table.recipe = recipe_of(result)
             self.table.show_table(table, _COLUMNS, np.arange(len(table)) < size)
 
-        self.score.setText(validated(validation, "the training documents"))
+        self.headline.say(validated(validation, "the training documents"), figure=validation.mean)
         rounds = range(1, len(validation.scores) + 1)
         mean = Series("Mean", "muted", rounds, [validation.mean] * len(rounds), dashed=True)
-        scores = Series("Score", "accent", rounds, validation.scores)
+        scores = Series("Score", "accent", rounds, validation.scores, joined=False)
         self.rounds.show_series([scores, mean], "Round", validation.metric.label)
         jobs.start(
             "stability",

@@ -1,0 +1,27 @@
+"""The answer that a page gives, on a card above its tables."""
+
+from PySide6.QtWidgets import QFrame
+
+from textfs_gui.ui.widgets.parts import column, label, row
+
+
+def interval(low: float, high: float) -> str:
+    return f"95% interval: {low:.3f} to {high:.3f}".replace("-", "−")
+
+
+class Headline(QFrame):
+    """A large figure, if there is one; a sentence; and the small print."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.figure = label(role="title")
+        self.sentence, self.notes = label(role="heading", wrap=True), label(role="muted", wrap=True)
+        words = column(self.sentence, self.notes, gap=2)
+        self.setLayout(row(self.figure, words, margin=10, gap=14, grow=words))
+
+    def say(self, sentence: str, notes: str = "", figure: float | None = None) -> None:
+        self.sentence.setText(sentence)
+        self.notes.setText(notes)
+        self.figure.setText("" if figure is None else f"{figure:.3f}")
+        self.figure.setVisible(figure is not None)
