@@ -50,7 +50,7 @@ def test_the_example_is_a_training_document_and_greys_unused_terms(user, data):
 
 def test_cleaning_shows_in_the_example_and_the_terms(user, data, editors):
     assert not editors["urls"].isVisible()
-    user.click("▸ Cleaning")
+    user.click("Cleaning")
     tick(user, editors["strip_html"])
     user.choose(editors["urls"], "Count all as one term")
     user.choose(editors["emails"], "Drop")
@@ -60,8 +60,8 @@ def test_cleaning_shows_in_the_example_and_the_terms(user, data, editors):
     user.type(editors["token_pattern"], r"[\w']+")
     assert after(data) == ["The", "cafe", "isn't", "running", "_number_", "cars", "_url_"]
     assert vocabulary(user) == set(after(data))
-    user.click("▾ Cleaning")
-    user.click("▸ Cleaning (6 changed)")
+    user.click("Cleaning")
+    user.click("Cleaning (6 changed)")
 
     dataset = user.session.dataset
     user.type(editors["token_pattern"], "[a-")
@@ -89,7 +89,7 @@ def test_stop_words_and_stems(user, data, editors, tmp_path):
 
 
 def test_a_taxonomy_and_character_ngrams(user, data, editors, tmp_path):
-    user.click("▸ Kinds of term")
+    user.click("Kinds of term")
     for content in ("just one column\n", "term,concept\ncars,<i>vehicle\n"):
         (tmp_path / "concepts.csv").write_text(content)
         assert not editors["taxonomy_replaces"].isVisible()
@@ -109,7 +109,7 @@ def test_a_taxonomy_and_character_ngrams(user, data, editors, tmp_path):
 def test_a_missing_extra_says_what_to_install(user, data, editors, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda _: None)
     dataset = user.session.dataset
-    user.click("▸ Kinds of term")
+    user.click("Kinds of term")
     for name, package in (("wordnet", "nltk"), ("syntax", "spacy")):
         tick(user, editors[name])
         assert f"-m pip install {package}" in data.forms["recipe"].problem.text
@@ -124,7 +124,7 @@ def test_a_genetic_search_with_svm_on_tf_idf_of_wordnet_concepts(user, planted, 
         pytest.skip(str(error))
     data = user.open(planted)
     editors = data.forms["recipe"].editors
-    user.click("▸ Kinds of term")
+    user.click("Kinds of term")
     tick(user, editors["wordnet"])
     tick(user, editors["words"])
     for chosen in (tmp_path, folder):
@@ -136,7 +136,7 @@ def test_a_genetic_search_with_svm_on_tf_idf_of_wordnet_concepts(user, planted, 
     search = user.tab("Search")
     user.choose(search.methods.picker, "Genetic")
     settings = search.methods.form.editors
-    user.click("▸ Advanced", search)
+    user.click("Advanced", search)
     user.choose(settings["model"], "Linear SVM")
     user.choose(settings["weighting"], "TF-IDF")
     user.type(settings["size"], 5)
@@ -157,7 +157,7 @@ def test_syntactic_ngrams_from_a_chosen_folder(user, data, editors):
     folder = Path(os.environ.get("TEXTFS_TEST_SPACY_MODEL") or "absent")
     if not folder.is_dir():
         pytest.skip("TEXTFS_TEST_SPACY_MODEL does not name a spaCy model's folder")
-    user.click("▸ Kinds of term")
+    user.click("Kinds of term")
     tick(user, editors["syntax"])
     ask_through(editors["spacy_model"], "Choose a folder…")
     user.name_file(folder)

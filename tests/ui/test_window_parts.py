@@ -74,7 +74,7 @@ def test_a_form_follows_its_class(user: User):
     user.type(editors["span"].low, 3)
     user.type(editors["share"], 25)
     assert form.settings == Example(span=(3, 3), share=0.25) and editors["most"].isVisible()
-    user.click("▸ Advanced")
+    user.click("Advanced")
     user.type(editors["steps"], "4, x")
     assert not form.valid and user.messages().startswith("Steps: ")
     user.type(editors["steps"], "4, 8")

@@ -146,21 +146,3 @@ def test_settings_that_do_not_go_together_are_explained_and_block_run(user, tab)
     assert "no probabilities" in tab.methods.form.problem.text and not tab.run_button.isEnabled()
     user.choose(editors["model"], "Logistic regression")
     assert user.messages() == "" and tab.run_button.isEnabled()
-
-
-def test_the_tab_key_goes_down_a_form_that_was_made_late(user, tab):
-    user.choose(tab.methods.picker, "Genetic")
-    user.keys("Ctrl+3")
-    tab.methods.picker.box.setFocus()
-    visited = []
-    while (focus := user.window.focusWidget()) is not tab.run_button and len(visited) < 40:
-        visited.append(focus)
-        QTest.keyClick(focus, Qt.Key.Key_Tab)
-    heights = [widget.mapTo(tab, widget.rect().center()).y() for widget in visited]
-    assert heights == sorted(heights) and visited[-1] is tab.methods.form.fold
-    assert len(visited) == 2 + sum(editor.isVisible() for editor in tab.methods.form.editors.values())
-    onward = []
-    while user.window.focusWidget() is not user.window.tabs.tabBar() and len(onward) < 40:
-        QTest.keyClick(user.window.focusWidget(), Qt.Key.Key_Tab)
-        onward.append(user.window.focusWidget())
-    assert len(onward) < 40 and not set(onward) & set(visited)

@@ -109,7 +109,7 @@ def test_terms_labels_and_texts_stay_text(user, tmp_path):
     labels = [list(own)[row % 3] for row in range(60)]
     texts = [f"<b>n{row}</b> {own[name]} &amp; <img src=x>" for row, name in enumerate(labels)]
     recipe = user.open(write_corpus(tmp_path / "<i>tags.csv", texts, labels)).forms["recipe"]
-    user.click("▸ Cleaning")
+    user.click("Cleaning")
     user.type(recipe.editors["token_pattern"], r"\S+")
     filters = user.tab("Filters")
     user.click("Keep")

@@ -113,7 +113,7 @@ class Recipe(Settings):
         "Word pattern",
         r"A regular expression that matches one word, such as [\w']+ to keep “don't” whole.",
         advanced=True,
-        unset="Two or more letters or digits",
+        unset="2+ letters or digits",
     )
     words: bool = setting(
         True, "Words", "Use words as terms; turn this off to use only the other kinds.", advanced=True

@@ -6,8 +6,19 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QLocale, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QValidator, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLayout, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtGui import QFocusEvent, QPaintEvent, QValidator, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QLayout,
+    QLineEdit,
+    QSizePolicy,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QWidget,
+)
 
 from textfs_gui.engine.core.settings import Choice, trait
 from textfs_gui.storage.summaries import is_share
@@ -54,6 +65,19 @@ class Editor(QWidget):
 
 
 class _Combo(QComboBox):
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long entry off in the middle of a letter."""
+        look = QStyleOptionComboBox()
+        self.initStyleOption(look)
+        box = QStyle.ComplexControl.CC_ComboBox
+        room = self.style().subControlRect(box, look, QStyle.SubControl.SC_ComboBoxEditField, self).width()
+        look.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, room
+        )
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(box, look)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, look)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling down a form must not change what passes under the pointer."""
         event.ignore()

@@ -8,10 +8,10 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
+    QCheckBox,
     QFormLayout,
     QLabel,
     QLineEdit,
-    QPushButton,
     QScrollArea,
     QSizePolicy,
     QWidget,
@@ -21,7 +21,7 @@ from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.settings import Settings, trait
 from textfs_gui.ui.state import Forms
 from textfs_gui.ui.widgets.editors import Editor, SwitchEditor, editor_for
-from textfs_gui.ui.widgets.parts import Notice, Remedy, button, label
+from textfs_gui.ui.widgets.parts import Button, Notice, Remedy, button, label
 from textfs_gui.ui.wording import tooltip
 
 S = TypeVar("S", bound=Settings)
@@ -65,7 +65,7 @@ class SettingsForm(QWidget, Generic[S]):
         self.touched: set[str] = set()
         self.editors: dict[str, Editor] = {}
         self.problem = Notice(narrow=True)
-        self.folds: dict[str, QPushButton] = {}
+        self.folds: dict[str, Button] = {}
         self._counted = folds or {}
         self._hidden: list[Editor] = []
         self._rows: list[_Row] = []
@@ -93,7 +93,6 @@ class SettingsForm(QWidget, Generic[S]):
             "", lambda: self._toggled(title), "Show or hide more settings.", "link"
         )
         fold.setCheckable(True)
-        fold.setAccessibleName(title)
         fold.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self._layout.addRow(fold)
 
@@ -115,6 +114,8 @@ class SettingsForm(QWidget, Generic[S]):
             caption = label(title, wrap=True, tip=tip)
             caption.setFixedWidth(_LABEL_CHARACTERS * self.fontMetrics().horizontalAdvance("x"))
             caption.setBuddy(editor.control)
+            if isinstance(editor.control, QCheckBox):  # the first of a column of them
+                caption.setAlignment(Qt.AlignmentFlag.AlignTop)
             self._layout.insertRow(position, caption, editor)
         self._rows.append(row)
 
@@ -230,7 +231,8 @@ class SettingsForm(QWidget, Generic[S]):
             row for row in self._rows if row.applies(self.settings) and row.editor not in self._hidden
         ]
         for title, fold in self.folds.items():
-            fold.setText(f"▾ {title}" if fold.isChecked() else f"▸ {title}{self._changes(title)}")
+            fold.setText(title if fold.isChecked() else title + self._changes(title))
+            fold.show_icon("down" if fold.isChecked() else "right")
             self._layout.setRowVisible(fold, any(row.fold == title for row in applying))
         for row in self._rows:
             unfolded = not row.fold or self.folds[row.fold].isChecked()

@@ -21,7 +21,9 @@ class PinButtons(QWidget):
         super().__init__()
         self._pinning, self._act = pinning, act
         self._terms: Sequence[Term] = ()
-        self.links = {mark: button("", partial(act, mark), tip, "link") for mark, tip in _TIPS.items()}
+        self.links = {
+            mark: button("", partial(act, mark), tip, "link", icon=mark) for mark, tip in _TIPS.items()
+        }
         for link in self.links.values():
             link.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setLayout(row(*self.links.values(), gap=10))

@@ -10,7 +10,7 @@ from textfs_gui.ui.widgets.parts import GAP, STRETCH, Commands, Part, column, la
 
 _MARGIN = 12
 # The settings take this share of the width, within these numbers of characters.
-_SIDE_SHARE, _NARROWEST, _WIDEST = 0.23, 49, 60
+_SIDE_SHARE, _NARROWEST, _WIDEST = 0.23, 52, 62
 
 
 def section(title: str, *parts: Part, note: str = "", link: Part = STRETCH, first: bool = False) -> QWidget:
@@ -58,15 +58,27 @@ class Tab(QWidget):
         scrolled.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scrolled.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scrolled.setWidget(content)
-        for see_through in (content, scrolled.viewport()):
-            see_through.setAutoFillBackground(False)
-        pinned, main = column(scrolled, gap=0, grow=scrolled), column()
+        rule = panel(column(), "rule")
+        rule.setFixedHeight(1)
+        pinned, main = column(scrolled, rule, gap=0, grow=scrolled), column()
         self._side = panel(pinned, "side")
         # The parts come last: a widget is styled afresh whenever one of its ancestors gets a parent.
         self.setLayout(row(self._side, main, gap=0, grow=main))
-        content.setLayout(column(*settings, STRETCH, margin=_MARGIN, gap=10))
+        fields = column(*settings, STRETCH, gap=10)
+        fields.setContentsMargins(_MARGIN, _MARGIN, 1, _MARGIN)
+        content.setLayout(fields)
         pinned.addLayout(column(*actions, margin=_MARGIN))
         main.addLayout(column(*header, body, *footer, margin=10, grow=body))
+        bar = scrolled.verticalScrollBar()
+
+        def follow_overflow() -> None:
+            """The scroll bar takes the margin's place, so that the fields keep their width."""
+            overflows = bar.maximum() > 0
+            rule.setVisible(overflows)
+            content.setContentsMargins(0, 0, 0 if overflows else bar.sizeHint().width(), 0)
+
+        bar.rangeChanged.connect(follow_overflow)
+        follow_overflow()
 
     def follow_dataset(self) -> None:
         """Catch up with the session's dataset. Called only while the tab is in view."""

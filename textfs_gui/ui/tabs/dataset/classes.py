@@ -1,6 +1,7 @@
 """The labels of the file, to rename, merge and drop."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -46,12 +47,19 @@ class ClassTable(QFrame):
         self._shown: Attempt | None = None
         self.view = self._make_view()
         self.hint = label(role="muted", wrap=True)
-        self._rename = button("Rename", self._start_typing, "Type a name for the selected labels.")
-        self._merge = button("Merge", self._merge_selected, "Make one class of the selected labels.")
-        self._drop = button("Drop", self._drop_selected, "Leave out the documents of the selected labels.")
-        self._reset = button("Reset", self._undo_all, "Take every label as it is in the file.")
+        link = partial(button, role="link")
+        self._rename = link("Rename", self._start_typing, "Type a name for the selected labels.", icon="edit")
+        self._merge = link(
+            "Merge", self._merge_selected, "Make one class of the selected labels.", icon="add"
+        )
+        self._drop = link(
+            "Drop", self._drop_selected, "Leave out the selected labels' documents.", icon="remove"
+        )
+        self._reset = link("Reset", self._undo_all, "Take every label as it is in the file.", icon="undo")
         edits = self._rename, self._merge, self._drop, self._reset
-        top = row(self.hint, *edits, export_button(self.export), grow=self.hint, gap=6)
+        top = row(
+            label("Labels", "heading"), self.hint, *edits, export_button(self.export), grow=self.hint, gap=10
+        )
         top.setContentsMargins(6, 4, 4, 0)
         self.setLayout(column(top, self.view, margin=2, gap=2))
         self._enable()
@@ -90,7 +98,7 @@ class ClassTable(QFrame):
                 "labels",
                 "Counting labels",
                 lambda _: count_labels(source, name),
-                lambda sizes: self._list(sizes, "Select labels to change them."),
+                lambda sizes: self._list(sizes, "Select some to change them."),
                 lambda message: self._list({}, message),
                 background=True,
             )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit, QWidget
 
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.methods.dataset import Dataset
@@ -86,7 +86,7 @@ class Example(QWidget):
         self._asked: tuple[Dataset, Recipe] | None = None
         self._place = 0
         self.outcome = Outcome({}, set())
-        self.before, self.after = QPlainTextEdit(readOnly=True), QTextEdit(readOnly=True)
+        self.before, self.after = QTextEdit(readOnly=True), QTextEdit(readOnly=True)
         self.origin = label(role="muted")
         self.count = label(role="muted", tip="Grey terms are outside the DF limits, and so are not used.")
         another = button("Another", self._another, "Show the next training document.", "link")

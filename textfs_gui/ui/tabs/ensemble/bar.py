@@ -30,9 +30,8 @@ class EnsembleBar(Footer):
         self.save_button = button("Save ensemble…", self._save, _SAVE_TIP, icon="save")
         super().__init__(predict, self._union_button, self.save_button)
         self._session = session
-        self.kept: Kept | None = None
-        self._spec: Spec | None = None
         self.model_link = button("Save this model's terms…", self._save_model, _MODEL_TIP, "link")
+        self.offer(None, None)
 
     def offer(self, kept: Kept | None, spec: Spec | None) -> None:
         """`spec` is the model chosen in the table."""

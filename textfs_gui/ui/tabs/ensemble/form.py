@@ -24,6 +24,7 @@ class TicksEditor(Editor):
     def __init__(self, choices: Iterable[Choice]) -> None:
         self.boxes = {choice: QCheckBox(choice.label) for choice in choices}
         super().__init__(panel(column(*self.boxes.values(), gap=1)))
+        self.setContentsMargins(0, 0, 0, 4)
         self.control = next(iter(self.boxes.values()))
         for box in self.boxes.values():
             box.clicked.connect(self.edited)
@@ -60,7 +61,7 @@ class EnsembleForm(QWidget):
         self.form.changed.connect(self._edited)
         self.form.refused.connect(self._edited)
         self.form.add_row("Preset", _PRESET_TIP, self.preset, before="learners")
-        self.setLayout(column(section("Ensemble", self.form, note="of base models", first=True)))
+        self.setLayout(column(section("Base models", self.form, note="one for each combination", first=True)))
         session.forms.add("ensemble", lambda: self.form.settings, self._restore)
 
     def follow_classes(self) -> None:

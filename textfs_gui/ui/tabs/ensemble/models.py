@@ -19,7 +19,13 @@ _COLUMNS = (
         "fate", "Pruning", "Whether pruning kept the model.", remark=lambda row: row["problem"], characters=10
     ),
     Column("learner", "Learner", characters=17),
-    Column("kind", "Kind of term", "The kind of term, and what the model sees of it.", stretch=True),
+    Column(
+        "kind",
+        "Kind of term",
+        "The kind of term, and what the model sees of it.",
+        stretch=True,
+        characters=17,
+    ),
     Column("limits", "DF limits", "The chosen DF limits: at least so many documents, at most this share."),
     Column("before", "Terms", "The terms of this kind in the training documents."),
     Column("after", "Used", "The terms that are left after shrinking."),

@@ -160,10 +160,10 @@ class LimitsPage(LazyPage):
         if cell is None or grid is None:
             self.footer.say("")
         else:
-            limits = f"{cell.min_df:,}+ documents, and at most {percent(cell.max_df)}"
-            best = " · the best limits" * (cell == grid.best)
+            which = "Best limits" if cell == grid.best else "Limits"
+            limits = f"{which}: {cell.min_df:,}+ documents, at most {percent(cell.max_df)}"
             self.footer.say(
-                f"in {limits}{best}\nCross-validated {cell_score(cell, grid)}", counted(cell.terms, "term")
+                f"{limits}\nCross-validated {cell_score(cell, grid)}", counted(cell.terms, "term")
             )
 
     def _use(self) -> None:

@@ -47,8 +47,8 @@ class SearchCharts(QWidget):
     def show_review(self, review: Review, metric: Metric) -> None:
         lines = [
             line("Search score", "accent", review.by_size, band=True),
-            line("On unseen documents", "third", review.unseen),
-            line("Chi-square, on the same", "rival", review.chi2, dashed=True),
+            line("Unseen", "third", review.unseen),
+            line("Chi-square, unseen", "rival", review.chi2, dashed=True),
         ]
         self.sizes.show()
         self.sizes.title.setText(f"{_BY_SIZE}: click to choose one")
