@@ -7,6 +7,7 @@ from scipy import stats
 from scipy.sparse import csr_array
 from sklearn.metrics import mutual_info_score
 
+from textfs_gui.engine.core.errors import Stopped
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.filters.counts import ClassCounts, count_classes
 from textfs_gui.engine.filters.formulas import FORMULAS
@@ -110,6 +111,13 @@ def test_leaving_documents_out_equals_ranking_the_others(combine):
 def test_leaving_documents_out_may_leave_no_term():
     documents = documents_of(["aa bb", "aa cc"], list("ab"))
     assert not len(rank(documents, Filter.CHI2, without=np.array([0])))
+
+
+def test_scoring_notices_stop():
+    counts = count_classes(documents_of(*invent()), progress=(progress := Progress()))
+    progress.stop()
+    with pytest.raises(Stopped):
+        score_terms(counts, Filter.IG)
 
 
 def test_word_frequency_is_not_document_frequency():

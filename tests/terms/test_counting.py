@@ -12,8 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import CountVectorizer
 
+from textfs_gui.engine.core import memory
 from textfs_gui.engine.core.errors import Stopped, TextFSError
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus import limits
 from textfs_gui.engine.terms import counting
 from textfs_gui.engine.terms.counting import count_given, count_terms, terms_in_order
 from textfs_gui.engine.terms.documents import Documents
@@ -167,6 +169,22 @@ def test_new_texts_are_counted_into_given_terms():
     assert counts.toarray().tolist() == [[1, 0, 0, 2, 0, 2], [0, 1, 0, 0, 0, 0]]
     assert counts.dtype == counts.indices.dtype == np.int32
     assert count_given(pa.array([""]), recipe, wanted, Progress()).toarray().tolist() == [[0] * 6]
+
+
+@pytest.mark.parametrize("recipe", [{}, {"ngrams": (2, 3)}, {"words": False, "characters": True}])
+def test_too_many_terms_are_refused(monkeypatch, recipe):
+    monkeypatch.setattr(limits, "MAX_TERMS", 3)
+    with pytest.raises(TextFSError, match=r"more than 3 terms.*shorter n-grams"):
+        count(["one two three four"], **recipe)
+
+
+@pytest.mark.parametrize("recipe", [{"ngrams": (1, 5)}, {"characters": True, "character_ngrams": (1, 8)}])
+def test_a_recipe_that_cannot_fit_is_refused_while_words_still_count(monkeypatch, recipe):
+    monkeypatch.setattr(memory, "free_bytes", lambda: 30_000_000)
+    texts = [f"w{n} x{n}y z{n} v{n} u{n}" for n in range(50_000)]
+    assert count(texts).counts.nnz == 250_000
+    with pytest.raises(TextFSError, match=r"Counting the terms needs about.*shorter n-grams"):
+        count(texts, **recipe)
 
 
 def test_stop_is_noticed_at_every_stage(texts, monkeypatch):

@@ -10,6 +10,7 @@ MAX_CELLS = 100_000_000
 MAX_CLASSES = 1_000
 MAX_NESTING = 100
 MAX_TERMS = 50_000_000
+MAX_COUNTS = 2**31 - 1
 
 # The file's bytes, its cells, and the texts in one piece.
 _COPIES = 3

@@ -142,6 +142,7 @@ def build_corpus(source: Source, settings: ReadSettings, progress: Progress, *, 
     texts = source_texts(source, text)
     labels = edit_labels(read_labels(source.table[label], label), settings, label)
 
+    progress.check()
     no_text = is_blank(texts)
     reasons = {
         "no text": no_text,

@@ -1,6 +1,6 @@
 """How many documents of each class hold each term: all that a filter needs to know."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -8,21 +8,33 @@ from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import kernel
+from textfs_gui.engine.core.memory import require_memory
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.terms.documents import Documents
 from textfs_gui.engine.terms.integers import stable_order
 from textfs_gui.engine.terms.strings import offsets_from
 
+# To count a term, score it and put it in order.
+_BYTES_A_TERM = 70
+
+
+def require_ranking_room(needed: float) -> None:
+    require_memory(needed, "Ranking the terms", "Raise the lower DF limit, or use shorter n-grams.")
+
 
 @dataclass(frozen=True, eq=False)
 class ClassCounts:
-    """Every array over terms follows `columns`. `held` is classes × terms, with no stored zeros."""
+    """Every array over terms follows `columns`. `held` is classes × terms, with no stored zeros.
+
+    All scoring goes class by class, so `of_class` is where it notices a Stop of `progress`.
+    """
 
     columns: Ints
     held: csr_array
     class_sizes: Ints
     df: Ints
     tf: Ints
+    progress: Progress = field(default_factory=Progress)
 
     @cached_property
     def documents(self) -> int:
@@ -36,6 +48,7 @@ class ClassCounts:
 
     def of_class(self, label: int) -> tuple[Ints, Ints]:
         """The places in `columns`, ascending, of a class's terms, and how many of its documents hold each."""
+        self.progress.check()
         row = slice(self.held.indptr[label], self.held.indptr[label + 1])
         return self.held.indices[row].astype(np.intp), self.held.data[row]
 
@@ -73,6 +86,7 @@ def count_classes(
     if without is not None:
         rows = rows[np.isin(rows, without, invert=True, kind="table")]
     sizes = np.bincount(documents.labels[rows], minlength=len(documents.classes))
+    require_ranking_room(_BYTES_A_TERM * len(columns))
     # All other columns share a last place, which never looks new.
     width = len(columns)
     place_of = np.full(matrix.shape[1], width, np.int32)
@@ -95,4 +109,4 @@ def count_classes(
         tally[own, 0] = 0
     starts = offsets_from(np.array([len(own) for own in places])).astype(np.int32)
     table = csr_array((np.concatenate(held), np.concatenate(places), starts), shape=(len(sizes), width))
-    return ClassCounts(columns, table, sizes, df, tally[:width, 1].copy())
+    return ClassCounts(columns, table, sizes, df, tally[:width, 1].copy(), progress)

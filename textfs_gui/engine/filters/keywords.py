@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from textfs_gui.engine.core.arrays import Bools, Floats, Ints
+from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.filters.counts import ClassCounts, count_classes
 from textfs_gui.engine.filters.formulas import FORMULAS, chi_square, log_likelihood
 from textfs_gui.engine.filters.ranking import best_first
@@ -45,12 +46,14 @@ def _table(
     )
 
 
-def top_keywords(documents: Documents, filter: Filter, per_class: int) -> pa.Table:
+def top_keywords(
+    documents: Documents, filter: Filter, per_class: int, progress: Progress | None = None
+) -> pa.Table:
     """At most `per_class` terms of the vocabulary for each class, pins first, by the filter's score for it.
 
     The columns are class, rank, kind, key, term, score, class_df, df, precision and coverage.
     """
-    counts, lists = count_classes(documents), {}
+    counts, lists = count_classes(documents, progress=progress), {}
     pinned = np.isin(counts.columns, documents.pinned)
     for label, places, held, scores in class_lists(counts, FORMULAS[filter].one_class):
         kept = np.flatnonzero(_clear(counts, label, places, held))

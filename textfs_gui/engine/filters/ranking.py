@@ -87,7 +87,9 @@ def order_terms(
     counts: ClassCounts, scores: Floats, filter: Filter, combine: Combine, pinned: Ints
 ) -> tuple[Ints, Ranking]:
     """Places in `counts.columns`, pins and then the best first, and their Ranking. Ties keep their order."""
+    counts.progress.check()
     order = best_first(scores)
+    counts.progress.check()
     if combine is Combine.TURNS:
         order = _in_turns(counts, filter, order)
     first = np.isin(counts.columns, pinned)[order]
@@ -104,12 +106,7 @@ def rank(
     without: Ints | None = None,
 ) -> Ranking:
     """Rank what `count_classes` counts. Ties go to higher DF, then to spelling."""
-    progress = progress or Progress()
-    progress.check()
     if columns is not None:
         columns = columns[stable_order((len(documents) - documents.df[columns]) << 32 | columns)]
     counts = count_classes(documents, columns, progress, without)
-    progress.check()
-    scores = score_terms(counts, filter, combine)
-    progress.check()
-    return order_terms(counts, scores, filter, combine, documents.pinned)[1]
+    return order_terms(counts, score_terms(counts, filter, combine), filter, combine, documents.pinned)[1]

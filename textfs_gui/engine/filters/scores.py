@@ -34,11 +34,13 @@ def _maximum(counts: ClassCounts, formula: Formula) -> Floats:
     best = np.full(len(counts.df), -np.inf)
     # Classes come largest first, so the first to lack a term is the one whose lack scores highest.
     in_every_class = np.arange(0 if formula.blank_if_absent else len(best))
+    latest = np.full(len(best), -1, np.int16)
     for label in counts.present_classes:
         places, held = counts.of_class(label)
         best[places] = np.maximum(best[places], _apply(formula.one_class, counts, label, places, held))
         if len(in_every_class):
-            held_here = np.isin(in_every_class, places, kind="table")
+            latest[places] = label
+            held_here = latest[in_every_class] == label
             absent, in_every_class = in_every_class[~held_here], in_every_class[held_here]
             best[absent] = np.maximum(best[absent], _when_absent(formula.one_class, counts, label, absent))
     return np.where(np.isfinite(best), best, 0.0)

@@ -5,13 +5,15 @@ import pyarrow as pa
 from textfs_gui.engine.core.arrays import Floats
 from textfs_gui.engine.core.kernels import in_parallel
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.filters.counts import ClassCounts, count_classes
+from textfs_gui.engine.corpus.pieces import share_out
+from textfs_gui.engine.filters.counts import ClassCounts, count_classes, require_ranking_room
 from textfs_gui.engine.filters.ranking import Ranking, order_terms
 from textfs_gui.engine.filters.scores import Pointers, point, score_terms
 from textfs_gui.engine.filters.settings import Combine, Filter
 from textfs_gui.engine.terms.documents import Documents
 
 _WORTH_THREADS = 5000  # terms a class
+_BYTES_A_ROW = 300
 
 
 def describe(documents: Documents, counts: ClassCounts, pointers: Pointers, scores: Floats) -> pa.Table:
@@ -39,21 +41,16 @@ def score_table(
     """
     progress.report("Scoring terms")
     counts = count_classes(documents, progress=progress)
-
-    def score(each: Filter) -> Floats:
-        progress.check()
-        return score_terms(counts, each, combine)
-
+    require_ranking_room(_BYTES_A_ROW * len(counts.columns))
     # On short arrays, threads would only queue for the GIL.
     apply = in_parallel if counts.held.nnz > _WORTH_THREADS * len(documents.classes) else map
-    scores = dict(zip(Filter, apply(score, Filter), strict=True))
+    scores = dict(zip(Filter, apply(lambda each: score_terms(counts, each, combine), Filter), strict=True))
     order, ranking = order_terms(counts, scores[filter], filter, combine, documents.pinned)
-    progress.check()
     pointers = point(counts)
     table = describe(documents, counts, pointers, scores[filter])
     for each, values in scores.items():
         if each.value not in table.column_names:
             table = table.append_column(each.value, [values])
-    progress.check()
-    table = table.append_column("rare", [pointers.rare]).take(order)
-    return ranking, table
+    table = table.append_column("rare", [pointers.rare])
+    columns = share_out(lambda column: column.take(order), table.columns, progress, "Scoring terms")
+    return ranking, pa.table(columns, table.column_names)

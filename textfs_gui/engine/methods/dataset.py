@@ -12,12 +12,15 @@ from textfs_gui.engine.core.result import Origin
 from textfs_gui.engine.core.settings import SplitSettings
 from textfs_gui.engine.core.split import SMALLEST_TESTABLE_CLASS, Split, hold_out
 from textfs_gui.engine.corpus.corpus import Corpus
+from textfs_gui.engine.corpus.problems import quoted
 from textfs_gui.engine.terms.counting import count_terms
 from textfs_gui.engine.terms.documents import Documents
 from textfs_gui.engine.terms.matrix import TermMatrix
 from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.engine.terms.room import require_room
 
-NAMES_SHOWN = 5
+_NAMES_SHOWN = 5
+_BYTES_A_TERM = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +45,10 @@ class Dataset:
 
 
 def _too_small(corpus: Corpus, small: Bools) -> str:
-    names = [f"“{corpus.classes[label]}”" for label in np.flatnonzero(small)]
-    listed = ", ".join(names[:NAMES_SHOWN])
-    if len(names) > NAMES_SHOWN:
-        listed += f" and {len(names) - NAMES_SHOWN:,} more"
+    names = [corpus.classes[label] for label in np.flatnonzero(small)]
+    listed = ", ".join(map(quoted, names[:_NAMES_SHOWN]))
+    if len(names) > _NAMES_SHOWN:
+        listed += f" and {len(names) - _NAMES_SHOWN:,} more"
     subject = f"The class {listed} is" if len(names) == 1 else f"The classes {listed} are"
     return f"{subject} too small to split, with fewer than {SMALLEST_TESTABLE_CLASS} different texts"
 
@@ -76,6 +79,7 @@ def prepare(
 ) -> Dataset:
     """Count and split. `earlier`'s matrix is reused if only labels, DF limits or the split differ."""
     split, notes = _split(corpus, split_settings)
+    progress.check()
     if earlier is not None and _counts_alike(earlier, corpus, recipe):
         matrix = earlier.matrix
     else:
@@ -86,6 +90,10 @@ def prepare(
     )
     training, test = everything, None
     if len(split.test):
-        training, test = everything.take(split.train), everything.take(split.test)
+        require_room(2 * matrix.counts.data.nbytes + _BYTES_A_TERM * len(matrix.terms))
+        training = everything.take(split.train)
+        progress.check()
+        test = everything.take(split.test)
+    progress.check()
     origin = Origin(corpus.name, corpus.fingerprint, recipe, split_settings)
     return Dataset(corpus, matrix, split, training, test, origin, notes).with_pins(pins or Pins())

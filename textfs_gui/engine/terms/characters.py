@@ -8,8 +8,10 @@ from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import kernel
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus.pieces import share_out
+from textfs_gui.engine.terms.integers import frequencies
 from textfs_gui.engine.terms.matrix import Terms, kinds_of
 from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.engine.terms.room import require_room
 from textfs_gui.engine.terms.scanning import printing_characters
 from textfs_gui.engine.terms.spelling import folded
 from textfs_gui.engine.terms.streams import Occurrences, Stream, cut_into_blocks, expanded, gather
@@ -17,6 +19,8 @@ from textfs_gui.engine.terms.strings import joined, number_spans, unpack
 from textfs_gui.engine.terms.tokenising import scan_tokens
 
 SHOWN_SPACE = "␣"
+# Memory for each run in the distinct pieces, and for each run in the texts.
+_BYTES_A_RUN, _BYTES_AN_OCCURRENCE = 60, 2
 
 
 @kernel
@@ -41,18 +45,24 @@ def _runs(data: Ints, offsets: Ints, shortest: int, longest: int) -> tuple[Ints,
 
 def character_terms(blocks: list[pa.Array], recipe: Recipe, progress: Progress) -> Occurrences:
     """Each distinct piece of text is cut into runs once; its occurrences then stand for those."""
+    shortest, longest = recipe.character_ngrams
     pieces = scan_tokens(
         blocks, printing_characters(), True, recipe, progress, lambda tokens: folded(tokens, recipe)
     )
 
     def cut(block: pa.Array) -> tuple[Stream, pa.Array]:
         data, offsets = unpack(block)
-        starts, ends, bounds = _runs(data, offsets, *recipe.character_ngrams)
+        starts, ends, bounds = _runs(data, offsets, shortest, longest)
         ids, spellings = number_spans(data, starts, ends)
         return Stream(ids, bounds), spellings
 
+    sizes = pc.utf8_length(pieces.spellings).to_numpy() + 2
+    runs_in = sum(np.maximum(sizes - length + 1, 0) for length in range(shortest, longest + 1))
+    uses = frequencies([block.ids for block in pieces.blocks], len(sizes))
+    require_room(np.sum(runs_in * (_BYTES_A_RUN + _BYTES_AN_OCCURRENCE * uses)))
     padded = cut_into_blocks(joined(" ", pieces.spellings, " "), largest=1 << 18)
     runs = gather(share_out(cut, padded, progress, "Finding runs of characters"))
+    progress.check()
     keys = runs.spellings
     names = joined("chars:", pc.replace_substring(keys, " ", SHOWN_SPACE))
     return expanded(

@@ -8,15 +8,15 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Ints
-from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.kernels import in_parallel, kernel, thread_count
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus.pieces import share_out
 from textfs_gui.engine.terms.characters import character_terms
-from textfs_gui.engine.terms.cleaning import cleaned, numbers_treated
+from textfs_gui.engine.terms.cleaning import cleaned, cleaning_steps, number_steps, numbers_treated
 from textfs_gui.engine.terms.extras import check_extras
 from textfs_gui.engine.terms.matrix import TermMatrix, Terms
 from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.engine.terms.room import check_counts, check_terms, require_room
 from textfs_gui.engine.terms.streams import Occurrences, Stream, cut_into_blocks
 from textfs_gui.engine.terms.strings import SCATTER, offsets_from, strings, table_bits
 from textfs_gui.engine.terms.syntax import syntax_terms
@@ -26,7 +26,9 @@ from textfs_gui.engine.terms.wordnet import wordnet_terms
 from textfs_gui.engine.terms.words import without_stop_words, word_terms
 
 _FEWEST_SLOTS = 1 << 13
-_MOST_COUNTS = np.iinfo(np.int32).max
+# Bytes of memory for each byte of text: to number the words, and meanwhile for the block in hand.
+_FOR_WORDS, _FOR_A_BLOCK = 1.5, 8
+_BYTES_A_COUNT = 8
 
 
 @kernel
@@ -92,11 +94,11 @@ def _count(found: Occurrences, blocks: int, progress: Progress) -> csr_array:
         progress.report("Counting terms", done, blocks)
         counted = in_parallel(count, range(done, min(done + at_once, blocks)))
         *firsts, end = accumulate((len(new) for new, _, _ in counted), initial=used)
-        if end > _MOST_COUNTS:
-            raise TextFSError("These texts give over two billion counts. Use fewer or shorter n-grams.")
+        check_counts(end)
         if end > len(columns):
-            # Room that is never written takes no memory, so the guess can be generous.
-            room = end + 3 * end * (blocks - done - len(counted)) // (2 * (done + len(counted)))
+            # A quarter more than the blocks so far suggest: room that is never written takes no memory.
+            room = end + 5 * end * (blocks - done - len(counted)) // (4 * (done + len(counted)))
+            require_room(_BYTES_A_COUNT * room)
             columns, counts = _enlarged(columns, used, room), _enlarged(counts, used, room)
         in_parallel(move, zip(firsts, counted, strict=True))
         sizes += [new for _, _, new in counted]
@@ -112,7 +114,10 @@ def _find_terms(texts: pa.Array, recipe: Recipe, progress: Progress) -> tuple[Oc
     def each(change: Callable[[pa.Array, Recipe], pa.Array], blocks: list[pa.Array]) -> list[pa.Array]:
         return share_out(lambda block: change(block, recipe), blocks, progress, "Cleaning texts")
 
-    whole = blocks = each(cleaned, cut_into_blocks(texts))
+    blocks = cut_into_blocks(texts)
+    copies = (len(cleaning_steps(recipe)) > 1) + len(number_steps(recipe))
+    require_room((_FOR_WORDS + copies) * texts.nbytes + _FOR_A_BLOCK * max(block.nbytes for block in blocks))
+    whole = blocks = each(cleaned, blocks)
     families = []
     if recipe.taxonomy:
         concepts, blocks = taxonomy_terms(blocks, recipe, progress)
@@ -129,6 +134,7 @@ def _find_terms(texts: pa.Array, recipe: Recipe, progress: Progress) -> tuple[Oc
         families.append(syntax_terms(each(numbers_treated, whole), recipe, progress))
     if recipe.characters:
         families.append(character_terms(blocks, recipe, progress))
+    check_terms(sum(len(family.terms) for family in families))
     return _side_by_side(families), len(blocks), lengths
 
 

@@ -15,6 +15,7 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus.pieces import share_out
 from textfs_gui.engine.terms.integers import stable_order
 from textfs_gui.engine.terms.matrix import Terms, kinds_of
+from textfs_gui.engine.terms.room import check_terms, require_room
 from textfs_gui.engine.terms.streams import Occurrences, Stream, Tokens
 from textfs_gui.engine.terms.strings import SCATTER, offsets_from, spell, table_bits
 
@@ -23,6 +24,8 @@ _PILE = 1 << 16
 _MOST_PILES = 512
 _SAMPLED_EVERY = 61
 _MEASURE, _DEAL, _COLLECT = range(3)
+# Memory for each pair that occurs; for each distinct n-gram; and for each word in that, spelled out.
+_BYTES_A_PAIR, _BYTES_A_TERM, _BYTES_A_WORD = 18, 35, 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +103,7 @@ def _lengthen(shorter: _Level, words: Tokens, reach: int, progress: Progress) ->
     in_parallel(lambda block: walk(_MEASURE, block, sizes[block]), blocks)
     offsets = offsets_from(sizes.T.ravel())
     places = offsets[:-1].reshape(-1, len(blocks)).T
+    require_room(_BYTES_A_PAIR * offsets[-1])
     pairs = np.empty(offsets[-1], np.int64)
     in_parallel(lambda block: walk(_DEAL, block, places[block].copy()), blocks)
     dealt = np.split(pairs, places[0, 1:])
@@ -173,6 +177,10 @@ def word_ngrams(
     ]
     for reach in range(1, longest):
         levels.append(_lengthen(levels[-1], words, reach, progress))
+        check_terms(sum(len(level.heads) for level in levels[shortest - 1 :]))
+    require_room(
+        sum(len(level.heads) * (_BYTES_A_TERM + _BYTES_A_WORD * n) for n, level in enumerate(levels, 1))
+    )
     firsts = offsets_from(np.array([len(level.heads) for level in levels]))
     columns, parts, lengths = _interleave(
         np.concatenate([level.heads for level in levels]),
@@ -182,6 +190,7 @@ def word_ngrams(
     )
     progress.check()
     keys = spell(parts, words.spellings)
+    progress.check()
     terms = Terms(kinds_of(family, lengths), keys, keys if names is words.spellings else spell(parts, names))
     tables = np.split(columns, firsts[1:-1])
     kept = [(tables[at], levels[at].blocks) for at in range(shortest - 1, longest)]
