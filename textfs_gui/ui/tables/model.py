@@ -49,7 +49,8 @@ def share_text(share: float) -> str:
 class Column:
     """`classes` adds each class's colour; `remark` gives a row's cell a star and a tooltip.
 
-    A column is as wide as its first cells, and at least `characters` wide, unless it is to `stretch`.
+    A column is as wide as its first cells, or takes the spare width if it is to `stretch`.
+    Either way it is at least `characters` wide.
     """
 
     name: str

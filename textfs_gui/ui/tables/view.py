@@ -67,13 +67,16 @@ class Table(QFrame):
     ) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self._jobs, self._nouns = jobs, (noun, plural)
+        self._jobs, self._nouns, self._findable = jobs, (noun, plural), findable
         self._table = pa.table({})
         self._columns: Sequence[Column] = ()
         self._kept: Bools | None = None
         self._sort: tuple[str, bool] | None = None
+        # Of the columns that stretch, by section.
+        self._least_widths: dict[int, int] = {}
         self.model = ArrowModel()
         self.view = self._make_view()
+        self.view.horizontalHeader().geometriesChanged.connect(self._stretch)
         self.view.setAccessibleName(title)
         self.view.horizontalHeader().setAccessibleName(f"Columns of {title}")
         self.title = label(title, "heading")
@@ -84,7 +87,7 @@ class Table(QFrame):
         self.find_box.setToolTip("Show only the rows that hold this text.")
         self.find_box.setProperty("role", "find")
         self.find_box.setMaximumWidth(180)
-        self.find_box.setVisible(findable)
+        self.find_box.hide()
         self.find_box.textChanged.connect(self._arrange)
         self.export_button = export_button(self.export)
         self.export_button.setAccessibleName(f"Export {title}")
@@ -200,6 +203,7 @@ class Table(QFrame):
         found = self.model.rowCount()
         self.count.setText(total if found == len(self._table) else f"{found:,} of {total}")
         self.view.setAccessibleDescription(self.count.text())
+        self.find_box.setVisible(self._findable and bool(self._columns))
         self.export_button.setVisible(bool(self._columns))
         self.rearranged.emit()
 
@@ -208,17 +212,31 @@ class Table(QFrame):
         metrics, header = self.view.fontMetrics(), self.view.horizontalHeader()
         records = self._table.slice(0, _MEASURED_ROWS).to_pylist()
         records += self._table.slice(max(len(self._table) - 1, 0)).to_pylist()
+        self._least_widths = {}
         for section, shown in enumerate(self._columns):
             texts = [shown.text(record[shown.name])[:60] for record in records]
             extra = 38 if shown.classes else 30 if shown.remark else 22
             width = max((metrics.horizontalAdvance(text) + extra for text in texts), default=0)
-            mode = QHeaderView.ResizeMode.Stretch if shown.stretch else QHeaderView.ResizeMode.Interactive
-            header.setSectionResizeMode(section, mode)
-            if not shown.stretch:
-                least = max(
-                    metrics.horizontalAdvance(shown.title) + 24, shown.characters * metrics.averageCharWidth()
-                )
-                header.resizeSection(section, min(max(width, least), _WIDEST))
+            least = max(
+                metrics.horizontalAdvance(shown.title) + 24, shown.characters * metrics.averageCharWidth()
+            )
+            header.setSectionResizeMode(section, QHeaderView.ResizeMode.Interactive)
+            header.resizeSection(section, min(least if shown.stretch else max(width, least), _WIDEST))
+            if shown.stretch:
+                self._least_widths[section] = header.sectionSize(section)
+        self._stretch()
+
+    def _stretch(self) -> None:
+        """Qt would squeeze a stretched column to nothing. Where there is too little room, scroll instead."""
+        header, least = self.view.horizontalHeader(), self._least_widths
+        taken = sum(header.sectionSize(section) for section in range(header.count()) if section not in least)
+        fits = self.view.viewport().width() - taken >= len(least) * max(least.values(), default=0)
+        mode = QHeaderView.ResizeMode.Stretch if fits else QHeaderView.ResizeMode.Interactive
+        for section, width in least.items():
+            if section < header.count() and header.sectionResizeMode(section) != mode:
+                header.setSectionResizeMode(section, mode)
+                if not fits:
+                    header.resizeSection(section, width)
 
 
 def table_commands(page: QWidget) -> Commands:

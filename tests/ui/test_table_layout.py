@@ -1,0 +1,33 @@
+import pyarrow as pa
+from PySide6.QtGui import QAccessible
+
+from textfs_gui.ui.jobs import Jobs
+from textfs_gui.ui.tables.model import Column
+from textfs_gui.ui.tables.view import Table
+
+
+def shown_table(qtbot):
+    qtbot.addWidget(table := Table(Jobs(), "Birds", "bird"))
+    table.show()
+    assert not table.find_box.isVisible()
+    columns = [Column("name", "Name", stretch=True, characters=16), Column("count", "Count", characters=30)]
+    table.show_table(pa.table({"name": ["owl", "wren"], "count": [1, 2]}), columns)
+    return table
+
+
+def test_a_stretched_column_takes_the_spare_width_but_is_never_squeezed(qtbot):
+    table = shown_table(qtbot)
+    header, least = table.view.horizontalHeader(), 16 * table.view.fontMetrics().averageCharWidth()
+    for width in (900, 250, 900):
+        table.setFixedWidth(width)
+        qtbot.wait(10)
+        assert header.sectionSize(0) >= least
+        assert (header.length() == table.view.viewport().width()) == (width == 900)
+
+
+def test_a_screen_reader_is_told_what_a_table_holds(qtbot):
+    table = shown_table(qtbot)
+    view = QAccessible.queryAccessibleInterface(table.view)
+    assert (view.text(QAccessible.Text.Name), view.text(QAccessible.Text.Description)) == ("Birds", "2 birds")
+    assert table.find_box.isVisible() and table.find_box.accessibleName() == "Find in Birds"
+    assert table.export_button.accessibleName() == "Export Birds"
