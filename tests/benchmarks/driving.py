@@ -1,6 +1,8 @@
-"""Drives the real window through its features for bench_window.py, timing each turn of the event loop."""
+"""Drives the real window through its features, timing each turn of the event loop."""
 
+import sys
 import time
+import traceback
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +14,6 @@ from textfs_gui.storage import recovery
 from textfs_gui.ui import app, startup
 from textfs_gui.ui.window import MainWindow
 
-JOB_SECONDS = 2
 QUIET_TURNS = 8
 
 
@@ -29,8 +30,9 @@ def edit(editor, value):
 
 
 class Driver:
-    def __init__(self, folder, show_steps=False):
+    def __init__(self, folder, show_steps=False, job_seconds=2):
         self.folder, self.show_steps, self.stalls, self.errors = folder, show_steps, [], []
+        self.job_seconds = job_seconds
         for kind in (QSettings.Format.IniFormat, QSettings.Format.NativeFormat):
             QSettings.setPath(kind, QSettings.Scope.UserScope, str(folder))
         recovery.recovery_folder = lambda: folder / "recovery"
@@ -39,7 +41,8 @@ class Driver:
         app.configure(self.application)
         self.window = MainWindow()
         self.session = self.window.session
-        self.session.jobs.crashed.connect(self.errors.append)
+        self.session.jobs.crashed.connect(self.fail)
+        sys.excepthook = lambda _kind, error, _traceback: self.fail(error)
         self.session.before_leaving = lambda leave: leave()
 
     def __enter__(self):
@@ -53,11 +56,15 @@ class Driver:
         self.session.jobs.close()
         self.window.recovering.close()
 
+    def fail(self, error):
+        traceback.print_exception(error)
+        self.errors.append(error)
+
     def start(self, work):
         self.session.jobs.start("get ready", "Getting ready", work, bool, print)
 
     def do(self, step, *actions, stop=False):
-        """One action to a turn, then wait. After a while background jobs are stopped and, with `stop`, all."""
+        """One action a turn, then wait. Background jobs are stopped after a while and, with `stop`, all."""
         jobs, loop, waiting, turns, quiet = self.session.jobs, QEventLoop(), list(actions), [], 0
         start = last = time.perf_counter()
         busy = time.thread_time()
@@ -70,7 +77,7 @@ class Driver:
             quiet = 0 if waiting or not jobs.idle else quiet + 1
             if waiting:
                 waiting.pop(0)()
-            elif now - start > JOB_SECONDS and (job := jobs.foremost) and (stop or job.background):
+            elif now - start > self.job_seconds and (job := jobs.foremost) and (stop or job.background):
                 job.progress.stop()
             if quiet > QUIET_TURNS:
                 loop.quit()
@@ -154,8 +161,8 @@ class Driver:
     def use_filters(self, filters):
         table = filters.table
         self.use_table("the terms", table)
-        self.do("Click a term", lambda: table.view.clicked.emit(table.model.index(5, 1)))
-        self.do("Ban it", partial(table.view.selectRow, 5), table.buttons.links["ban"].click)
+        self.do("Click a term", lambda: table.view.clicked.emit(table.model.index(0, 1)))
+        self.do("Ban it", partial(table.view.selectRow, 0), table.buttons.links["ban"].click)
         for size in (50, 200):
             self.do("Move the cut", edit(filters.cut_editors["size"], size))
             self.do("Keep", filters.offer_bar.keep)
