@@ -35,7 +35,8 @@ class AboutDialog(QDialog):
         close = button("Close", self.accept, role="primary")
         top = row(column(IconLabel(LOGO, 64), STRETCH), words, gap=18, grow=words)
         self.setLayout(column(top, row(*links, STRETCH, close), margin=20, gap=20))
-        self.setMinimumWidth(80 * self.fontMetrics().averageCharWidth())
+        width = 80 * self.fontMetrics().averageCharWidth()
+        self.resize(width, self.heightForWidth(width))
         close.setFocus()
         open_dialog(self)
 

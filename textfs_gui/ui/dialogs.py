@@ -30,6 +30,7 @@ def _ask_path(dialog: QFileDialog, chosen: Chosen) -> None:
         chosen(path)
 
     dialog.accepted.connect(accepted)
+    dialog.resize(780, 480)
     open_dialog(dialog)
 
 
@@ -71,15 +72,10 @@ def ask_file_to_save(
 
 
 def ask_vocabulary_file(parent: QWidget, data_name: str, name: str, chosen: Chosen) -> None:
+    from textfs_gui.storage.suffixes import labels
     from textfs_gui.storage.vocabulary import VOCABULARY_WRITERS
 
-    described = {
-        ".txt": "One term a line",
-        ".csv": "Terms with classes, scores and counts",
-        ".xlsx": "Workbook with a sheet a class",
-        ".json": "Terms with their recipe, for Python",
-    }
-    kinds = {suffix: described.get(suffix, "Vocabulary") for suffix in VOCABULARY_WRITERS}
+    kinds = labels(VOCABULARY_WRITERS)
     ask_file_to_save(parent, "Save vocabulary", f"{Path(data_name).stem} {name}", kinds, chosen)
 
 
@@ -115,11 +111,9 @@ class TextDialog(QDialog):
         close = button("Close", self.accept, role="primary")
         parts = label(title, "figure"), self.note, self.details, row(copier, STRETCH, close)
         self.setLayout(column(*parts, margin=16, gap=10))
-        if text:
-            self.resize(720, 460)
-        else:
-            self.details.hide()
-            copier.hide()
+        for part in (self.details, copier):
+            part.setVisible(bool(text))
+        self.resize(*((720, 460) if text else (380, 130)))
         close.setFocus()
         open_dialog(self)
 

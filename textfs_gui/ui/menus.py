@@ -99,7 +99,7 @@ class Menus(QObject):
         menu.addSeparator()
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for name in theme.CHOICES:
-            action = group.addAction(self._add(themes, f"&{name}", partial(theme.choose, name)))
+            action = group.addAction(self._add(themes, f"&{name}", partial(theme.choose, name, window)))
             action.setCheckable(True)
             action.setChecked(name == theme.chosen())
 
@@ -177,4 +177,4 @@ class Menus(QObject):
             self.recent.addAction("No files yet").setEnabled(False)
 
     def _follow_system(self) -> None:
-        theme.apply_chosen()
+        theme.dress(self._window)

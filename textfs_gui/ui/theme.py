@@ -5,7 +5,7 @@ from string import Template
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from textfs_gui.ui import preferences
 from textfs_gui.ui.startup import resource
@@ -108,19 +108,21 @@ def chosen() -> str:
     return str(preferences.store().value("theme", CHOICES[0]))
 
 
-def choose(name: str) -> None:
+def choose(name: str, window: QWidget) -> None:
     preferences.store().setValue("theme", name)
-    apply_chosen()
+    dress(window)
 
 
-def apply_chosen() -> None:
+def dress(window: QWidget) -> None:
+    """Give the window, and so its dialogs and menus, the chosen theme.
+
+    As the application's, the style sheet would make pages twice as slow to build, and far slower to change.
+    """
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     theme = {"Light": LIGHT, "Dark": DARK}.get(chosen(), DARK if system_is_dark else LIGHT)
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
-    if application.styleSheet() != (style := _style_sheet(theme)):
-        application.setPalette(_palette(theme))
-        application.setStyleSheet(style)
+    if window.styleSheet() != (style := _style_sheet(theme)):
+        QApplication.setPalette(_palette(theme))
+        window.setStyleSheet(style)
 
 
 def _style_sheet(theme: Theme) -> str:

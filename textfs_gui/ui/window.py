@@ -37,7 +37,7 @@ _FIRST_SIZE = QSize(1440, 860)
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        theme.apply_chosen()
+        theme.dress(self)
         self.session = Session(self)
         self.projects = Projects(self, self.session)
         self.recovering = Recovering(self.projects, self.session)

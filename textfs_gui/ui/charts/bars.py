@@ -70,9 +70,10 @@ class BarChart(Chart):
         ticks = round_ticks(*span, 5, whole=all(isinstance(value, int) for value in values))
         places = list(range(len(bars)))
         if self._upright:
-            # So many colours would say nothing.
+            # So many colours would say nothing, and gaps under a pixel wide would only shimmer.
+            width = 0.8 if self.width() > 8 * len(bars) else 1
             style = {"brush": colours.accent, "pen": pg.mkPen(None)}
-            self.plot.addItem(pg.BarGraphItem(x=places, height=values, width=0.8, **style))
+            self.plot.addItem(pg.BarGraphItem(x=places, height=values, width=width, **style))
             self.set_axis("left", self._unit, ticks, grid=True)
             self.set_axis("bottom", self._every, [])
             self.set_view((-0.7, len(bars) - 0.3), span)

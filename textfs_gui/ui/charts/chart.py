@@ -28,6 +28,11 @@ class Key(NamedTuple):
     mark: str = "■"
 
 
+def _unbroken(name: str) -> str:
+    """Qt breaks a line at a hyphen whatever the style says, but not before a word joiner."""
+    return html.escape(name).replace("-", "-\u2060")
+
+
 def translucent(colour: str, alpha: int) -> QColor:
     result = QColor(colour)
     result.setAlpha(alpha)
@@ -142,6 +147,10 @@ class Chart(QFrame):
             in_view = self.plot.mapToScene(self.plot.viewport().rect()).boundingRect()
             self.plot.scene().render(painter, self.plot.geometry().toRectF(), in_view)
 
+    def pen(self, colour: str, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> Any:
+        """pyqtgraph's widths are in the screen's own pixels, so they would thin out on a dense one."""
+        return pg.mkPen(colour, width=width * self.devicePixelRatioF(), style=style)
+
     def fitted(self, name: str, width: float) -> str:
         """The name within so many pixels. Its middle goes, since classes often begin or end alike."""
         return self.fontMetrics().elidedText(shortened(name, 200), Qt.TextElideMode.ElideMiddle, int(width))
@@ -184,7 +193,7 @@ class Chart(QFrame):
     def set_legend(self, keys: Sequence[Key]) -> None:
         entries = [
             f'<span style="white-space: nowrap; color: {self._theme.muted}">'
-            f'<span style="color: {key.colour}">{key.mark}</span>&nbsp;{html.escape(key.name)}</span>'
+            f'<span style="color: {key.colour}">{key.mark}</span>&nbsp;{_unbroken(key.name)}</span>'
             for key in keys
         ]
         self._legend.setText("&nbsp; ".join(entries))

@@ -120,8 +120,7 @@ class CurveChart(Chart):
             self.plot.addItem(band)
         if line.joined:
             style = Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine
-            pen = pg.mkPen(colour, width=2, style=style)
-            self.plot.addItem(pg.PlotCurveItem(xs, ys, pen=pen, antialias=True))
+            self.plot.addItem(pg.PlotCurveItem(xs, ys, pen=self.pen(colour, 2, style), antialias=True))
         if not line.joined or len(xs) == 1 or (len(xs) <= _DOTS_UP_TO and not line.dashed):
             size = 5 if line.joined else 9
             # Cached dots would be bitmaps in an exported drawing.
@@ -133,7 +132,7 @@ class CurveChart(Chart):
     def _mark(self, colours: theme.Theme) -> None:
         for size in {self._suggested, self.chosen} - {None}:
             style = Qt.PenStyle.SolidLine if size == self.chosen else Qt.PenStyle.DotLine
-            marker = pg.InfiniteLine(float(self.place(size)), pen=pg.mkPen(colours.text, style=style))
+            marker = pg.InfiniteLine(float(self.place(size)), pen=self.pen(colours.text, 1, style))
             self.plot.addItem(marker)
             if size == self._suggested:
                 late = self.place(size) > np.mean(

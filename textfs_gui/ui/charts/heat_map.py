@@ -70,7 +70,7 @@ class HeatMap(Chart):
                 self.plot.addItem(text, ignoreBounds=True)
         if self.chosen is not None:
             across, up = self.chosen
-            pen = pg.mkPen(colours.rival, width=3)
+            pen = self.pen(colours.rival, 3)
             self.plot.addItem(
                 pg.BarGraphItem(x=[across], y=[up], width=1, height=1, brush=(0, 0, 0, 0), pen=pen)
             )

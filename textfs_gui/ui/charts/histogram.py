@@ -104,7 +104,7 @@ class Histogram(Chart):
         if self._log_counts:
             heights = np.where(counts > 0, np.log10(np.maximum(counts, 1)) + _FOOT, 0)
         top = max(float(heights.max()), 1) * 1.06
-        self._bars = pg.BarGraphItem(x0=edges[:-1], x1=edges[1:], height=heights, pen=colours.card)
+        self._bars = pg.BarGraphItem(x0=edges[:-1], x1=edges[1:], height=heights, pen=self.pen(colours.card))
         self.plot.addItem(self._bars)
         self.lines = [self._add_line(index, colours) for index in range(len(self.limits))]
         self._show_limits()
@@ -124,8 +124,8 @@ class Histogram(Chart):
         line = pg.InfiniteLine(
             movable=True,
             bounds=(bins.edges[0], bins.edges[-1]),
-            pen=pg.mkPen(colours.rival, width=2),
-            hoverPen=pg.mkPen(colours.rival, width=4),
+            pen=self.pen(colours.rival, 2),
+            hoverPen=self.pen(colours.rival, 4),
         )
         line.addMarker("<|>", 0.9, 9)
         line.setCursor(Qt.CursorShape.SizeHorCursor)

@@ -48,17 +48,15 @@ class MatrixChart(Chart):
         shades = np.where(self.counts > 0, 0.1 + 0.9 * shades, 0)
         self._add_cells(shades, colours)
         column_width = self._add_axes()
-        if size**2 <= _MOST_NUMBERS and column_width > self._width_of(self.counts.max()):
+        if size**2 <= _MOST_NUMBERS and column_width > self._width_of(f"{self.counts.max():,}"):
             for actual, guessed in zip(*np.nonzero(self.counts), strict=True):
                 ink = colours.on_accent if shades[actual, guessed] > 0.7 else colours.text
-                text = pg.TextItem(str(self.counts[actual, guessed]), ink, anchor=(0.5, 0.5))
+                text = pg.TextItem(f"{self.counts[actual, guessed]:,}", ink, anchor=(0.5, 0.5))
                 text.setPos(guessed, -actual)
                 self.plot.addItem(text, ignoreBounds=True)
         if self.chosen is not None:
             place = {"x": [self.chosen[1]], "y": [-self.chosen[0]], "width": 1, "height": 1}
-            self.plot.addItem(
-                pg.BarGraphItem(**place, brush=(0, 0, 0, 0), pen=pg.mkPen(colours.text, width=2))
-            )
+            self.plot.addItem(pg.BarGraphItem(**place, brush=(0, 0, 0, 0), pen=self.pen(colours.text, 2)))
         self.set_view((-0.55, size - 0.45), (0.45 - size, 0.55))
         self.set_legend([Key(colours.accent, "Right"), Key(colours.rival, "Mistaken")])
 
@@ -79,8 +77,8 @@ class MatrixChart(Chart):
         image.setRect(-0.5, 0.5 - size, size, size)
         self.plot.addItem(image)
 
-    def _width_of(self, text: object) -> int:
-        return self.fontMetrics().horizontalAdvance(str(text))
+    def _width_of(self, text: str) -> int:
+        return self.fontMetrics().horizontalAdvance(text)
 
     def _add_axes(self) -> float:
         """Names where they fit. If only the rows' do, numbers tie columns to rows. Gives a column's width."""
@@ -93,7 +91,7 @@ class MatrixChart(Chart):
         if names and width > min(4 * line, max(map(self._width_of, names)) + 6):
             across = [(place, self.fitted(name, width - 6)) for place, name in enumerate(self._classes)]
         elif names:
-            step = 1 + int((self._width_of(size) + 6) / width)
+            step = 1 + int((self._width_of(str(size)) + 6) / width)
             across = [(place, str(place + 1)) for place in range(0, size, step)]
             names = [f"{name}  {number}" for number, name in enumerate(names, 1)]
         down: Ticks = [(-place, name) for place, name in enumerate(names)]

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from textfs_gui.engine.core.result import Evaluation
 from textfs_gui.ui.charts.bars import Bar, BarChart
+from textfs_gui.ui.results.fitting import height_for
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.tables.model import Column, score_text
 from textfs_gui.ui.tables.view import Table
-from textfs_gui.ui.widgets.parts import row
+from textfs_gui.ui.widgets.parts import column, panel, row
 
 _SCORES = (
     Column("precision", "Precision", "The share of the guesses of this class that were right.", score_text),
@@ -28,12 +29,18 @@ class ClassScores(QWidget):
         layout = row()
         layout.addWidget(self.table, 3)
         layout.addWidget(self.chart, 2)
-        self.setLayout(layout)
+        self._both = panel(layout)
+        outer = column(self._both, gap=0, grow=self._both)
+        outer.addStretch()
+        self.setLayout(outer)
 
     def show_scores(self, evaluation: Evaluation | None, classes: Sequence[str]) -> None:
         scored = [each for each in evaluation.classes if each.documents] if evaluation else []
         scored.sort(key=lambda each: each.f1)
         self.chart.show_bars([Bar(each.name, each.f1, each.name) for each in scored], classes, "F1")
+        # A bar may be as thick as two rows, and the axis takes the room of two more.
+        self._both.setMaximumHeight(height_for(self.table, 2 * len(scored) + 2))
+        self._both.setVisible(bool(scored))
         if scored:
             name = Column("name", "Class", classes=classes, stretch=True)
             self.table.show_table(pa.Table.from_pylist(list(map(vars, scored))), [name, *_SCORES])

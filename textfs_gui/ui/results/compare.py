@@ -17,6 +17,7 @@ from textfs_gui.engine.methods.rerunning import recipe_of
 from textfs_gui.engine.methods.results import scoring_of
 from textfs_gui.engine.methods.settings import VoteSettings
 from textfs_gui.engine.methods.table import COMBINATIONS, VOTE
+from textfs_gui.ui.results.fitting import height_for, keep_both_ends
 from textfs_gui.ui.results.headline import Headline, interval
 from textfs_gui.ui.results.remarks import NAME, SCORE, results_table
 from textfs_gui.ui.session import Session
@@ -49,12 +50,13 @@ def verdict(comparison: Comparison) -> tuple[str, str]:
     overlap = f"They share {comparison.overlap:.0%} of their terms."
     if comparison.scores is None or (difference := comparison.difference) is None:
         return "No documents are held out, so there are no scores to compare", overlap
-    leader, sign = ("A", 1) if comparison.metric.sign * difference.value >= 0 else ("B", -1)
-    low, high = sorted(sign * comparison.metric.sign * end + 0.0 for end in (difference.low, difference.high))
+    a_leads = comparison.metric.sign * difference.value >= 0
+    leader, sign = ("A", comparison.metric.sign) if a_leads else ("B", -comparison.metric.sign)
+    low, high = sorted((sign * difference.low, sign * difference.high))
+    lead = f"{leader} leads by {abs(difference.value):.3f}" if difference.value else "Neither leads"
     figures = (
         f"Held-out {in_sentence(comparison.metric.label)}: A {comparison.scores[0]:.3f}, "
-        f"B {comparison.scores[1]:.3f}. {leader} leads by {abs(difference.value):.3f} "
-        f"({interval(low, high)}). {overlap}"
+        f"B {comparison.scores[1]:.3f}. {lead} ({interval(low, high)}). {overlap}"
     )
     if comparison.exceeds_noise is None:
         return "No verdict: one of them may have seen these held-out documents", figures
@@ -76,6 +78,7 @@ class Compare(LazyPage):
         self.headline = Headline()
         self.verdict = self.headline.sentence
         self.lists = [TermTable(session, title, findable=False) for title in ("Only A", "Both", "Only B")]
+        keep_both_ends(self.table, *self.lists)
         # Three abreast leave no room for them. The right-click menu and In context have both.
         for link in (link for table in self.lists for link in table.buttons.links.values()):
             link.hide()
@@ -86,7 +89,7 @@ class Compare(LazyPage):
             pair.addWidget(editor, 1)
         main = column(self.table, pair, self.problem, self.headline, margin=10)
         main.addLayout(row(*self.lists), 5)
-        main.setStretchFactor(self.table, 3)
+        main.setStretchFactor(self.table, 4)
         self.setLayout(row(self._make_side(), main, gap=0, grow=main))
 
     def _make_side(self) -> QFrame:
@@ -203,6 +206,7 @@ class Compare(LazyPage):
         table = results_table(self.session, results)
         for name, values in own.items():
             table = table.append_column(name, [values])
+        self.table.setMaximumHeight(height_for(self.table, len(results)))
         self.table.show_table(table, _COLUMNS)
 
     def _show_pair(self, first: Kept, second: Kept, comparison: Comparison) -> None:

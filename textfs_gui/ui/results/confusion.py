@@ -9,6 +9,7 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.methods.confusion import Confusion, confusion
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.ui.charts.matrix import MatrixChart
+from textfs_gui.ui.results.fitting import height_for, keep_both_ends
 from textfs_gui.ui.results.page import ResultPage
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
@@ -41,6 +42,7 @@ class ConfusionPage(ResultPage):
         self.chart.picked.connect(self._open)
         self.table = Table(session.jobs, "Mistakes", "pair of classes", plural="pairs of classes")
         self.table.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        keep_both_ends(self.table)
         self.table.row_chosen.connect(lambda place: self._open(*self._cells[place].tolist()))
         self.passages = Passages(session.jobs, "Documents of the cell", 90)
         self.note, self.problem = label(role="muted", wrap=True), Notice()
@@ -95,6 +97,7 @@ class ConfusionPage(ResultPage):
             ),
             Column("documents", "Count", "The training documents with this mistake."),
         ]
+        self.table.setMaximumHeight(height_for(self.table, max(len(self._cells), 2)))
         self.table.show_table(pa.table(table), columns)
         if len(self._cells):
             self._open(*self._cells[0].tolist())

@@ -119,9 +119,7 @@ class Details(LazyPage):
         assert kept is not None
         result, notes = kept.result, []
         if reason := self.session.result_staleness(result):
-            notes.append(
-                f"Out of date: {reason}. What is worked out here uses its recipe on the open documents."
-            )
+            notes.append(f"Out of date: {reason}. These pages use its own recipe, on the open documents.")
         notes += cautions(result) if kept.held_out else []
         if missing := result.missing:
             named = ", ".join(shortened(term, 20) for term in missing[:_MISSING_SHOWN])

@@ -11,10 +11,11 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Result
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.storage.commands import command_line
-from textfs_gui.storage.matrix import save_matrix
+from textfs_gui.storage.matrix import MATRIX_WRITERS, save_matrix
 from textfs_gui.storage.project import Entry
 from textfs_gui.storage.report import save_report
 from textfs_gui.storage.snippets import Snippet, python_code
+from textfs_gui.storage.suffixes import labels
 from textfs_gui.ui.dialogs import ask_file_to_save, ask_vocabulary_file, confirm
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
@@ -66,7 +67,7 @@ class Exports:
                 "the matrix", path, partial(save_matrix, self.kept.result, self.dataset, path)
             )
 
-        kinds = {".csv": "Table of counts", ".svmlight": "Sparse counts"}
+        kinds = labels(MATRIX_WRITERS)
         self._ask("Save the document-term matrix", f"{self.kept.name} matrix", kinds, chosen)
 
     def _report(self, results: Sequence[Kept], name: str) -> None:

@@ -6,7 +6,7 @@ from textfs_gui.ui.widgets.parts import column, label, row
 
 
 def interval(low: float, high: float) -> str:
-    return f"95% interval: {low:.3f} to {high:.3f}".replace("-", "−")
+    return f"95% interval: {low:z.3f} to {high:z.3f}".replace("-", "−")
 
 
 class Headline(QFrame):

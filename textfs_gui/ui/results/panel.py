@@ -10,6 +10,7 @@ from textfs_gui.storage.summaries import method_facts, origin_facts
 from textfs_gui.ui.projects import Projects
 from textfs_gui.ui.results.choices import EXPORTS
 from textfs_gui.ui.results.commands import result_commands
+from textfs_gui.ui.results.fitting import keep_both_ends
 from textfs_gui.ui.results.remarks import NAME, SCORE, caveat, results_table
 from textfs_gui.ui.results.score_card import ScoreCard
 from textfs_gui.ui.session import Session
@@ -25,6 +26,7 @@ class ResultsPanel(QWidget):
         self._session, self._projects = session, projects
         self._listed: object = None
         self.list = Table(session.jobs, "Results", "list", headed=False)
+        keep_both_ends(self.list)
         self.list.view.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.list.view.activated.connect(partial(self._do, "details"))
         self.list.row_chosen.connect(lambda place: session.choose(session.results.kept[place]))
@@ -99,7 +101,7 @@ class ResultsPanel(QWidget):
                 stacked=result.ensemble is not None,
             )
         file = kept.saved_as or (self._projects.path if self._projects.holds(kept) else None)
-        self.origin.setText(f"Saved in {shortened(file.name, 20)}" if file else "Not saved")
+        self.origin.setText(f"Saved in {shortened(file.name, 24)}" if file else "Not saved")
         facts = *method_facts(result), *origin_facts(result.origin)
         self.origin.setToolTip(
             tooltip("\n".join(f"{name}: {shortened(str(value), 40)}" for name, value in facts))
