@@ -10,6 +10,7 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from awkward import READ, WHOLE_WORDS, WORDS, awkward_dataset, identities, our_matrix, run
 from hypothesis import given
@@ -66,7 +67,7 @@ def test_the_transformer_rebuilds_the_matrix_whatever_texts_come_together(tmp_pa
 
 @pytest.mark.parametrize(
     "container",
-    [list, tuple, iter, np.array, pd.Series, pd.DataFrame, lambda t: pd.Series(t, [5, 2], object)],
+    [list, tuple, iter, np.array, pa.array, pd.Series, pd.DataFrame, lambda t: pd.Series(t, [5, 2], object)],
 )
 def test_the_transformer_takes_texts_in_any_container(vectorizer, container):
     assert vectorizer.fit_transform(container(["=1+1 =1+1 <s>", "unheard"])).sum(axis=1).tolist() == [
@@ -77,6 +78,7 @@ def test_the_transformer_takes_texts_in_any_container(vectorizer, container):
 
 def test_the_transformer_on_missing_and_wrong_input(vectorizer):
     assert vectorizer.transform([None, np.nan, pd.NA, "", "\ud83d"]).nnz == 0
+    assert vectorizer.transform(pd.Series(["<s>", None, "<s>"])[1:]).sum(axis=1).tolist() == [[0], [1]]
     assert vectorizer.transform([]).shape == (0, len(vectorizer.terms))
     for wrong in ("one text", [1], [["a"]], pd.DataFrame({"text": ["a"], "label": ["b"]})):
         with pytest.raises(ValueError, match="Expected"):

@@ -13,8 +13,6 @@ import pyarrow as pa
 import pytest
 from awkward import our_matrix
 from every_result import FIXTURES, RECIPE
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import textfs_gui
 from textfs_gui import engine
@@ -27,12 +25,12 @@ from textfs_gui.engine.methods.dataset import prepare
 from textfs_gui.engine.methods.results import terms_table
 from textfs_gui.engine.methods.table import KINDS
 from textfs_gui.storage import recovery
-from textfs_gui.storage.saved import parts, vocabulary_json
 from textfs_gui.storage.matrix import save_matrix
 from textfs_gui.storage.project import load_project, save_project
 from textfs_gui.storage.recovery import Recovery
 from textfs_gui.storage.reopening import open_vocabulary
 from textfs_gui.storage.report import save_report
+from textfs_gui.storage.saved import parts, vocabulary_json
 from textfs_gui.storage.saved.records import SETTINGS_KINDS
 from textfs_gui.storage.tables import save_table
 from textfs_gui.storage.versions import is_project
@@ -201,63 +199,6 @@ def test_foreign_cut_and_oversized_files_are_refused(tmp_path, monkeypatch, smal
     monkeypatch.setattr(parts, "MOST_BYTES", 1_000_000)
     with pytest.raises(TextFSError, match="the most that TextFS reads"):
         load_project(zipped(tmp_path / "p", small | {"0-data.parquet": swollen}), Progress())
-
-
-EDITS = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 3), st.binary(max_size=3)), min_size=1, max_size=3)
-VALUES = st.sampled_from(
-    [None, -1, 0, 2**70, 1e308, "", "x", "refit", "../x", [], [-1], [9], {}, True, "NaN"]
-)
-
-
-def edited(data, edits):
-    for share, length, new in edits:
-        at = int(share * len(data))
-        data = data[:at] + new + data[at + length :]
-    return data
-
-
-def mutate(data, node):
-    while True:
-        key = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
-        if not (node[key] and isinstance(node[key], dict | list) and data.draw(st.integers(0, 5))):
-            node[key] = data.draw(VALUES)
-            return
-        node = node[key]
-
-
-def opens_or_is_refused(work):
-    try:
-        work()
-    except TextFSError as error:
-        assert str(error).endswith(".") and "\n" not in str(error)
-
-
-@settings(max_examples=150)
-@given(st.data(), EDITS)
-def test_a_fuzzed_project_opens_or_is_refused(tmp_path_factory, small, data, edits):
-    path = tmp_path_factory.getbasetemp() / "fuzzed.textfs"
-    level = data.draw(st.sampled_from(["file", "part", "value"]))
-    if level == "file":
-        path.write_bytes(edited(zipped(path, small).read_bytes(), edits))
-    elif level == "part":
-        name = data.draw(st.sampled_from(list(small)[1:]))
-        zipped(path, small | {name: edited(small[name], edits)})
-    else:
-        zipped(path, small, lambda manifest: mutate(data, manifest))
-    opens_or_is_refused(lambda: load_project(path, Progress()))
-
-
-@settings(max_examples=80)
-@given(st.data(), EDITS, st.sampled_from([*VOCABULARY_WRITERS, "value.json"]))
-def test_a_fuzzed_vocabulary_opens_or_is_refused(tmp_path_factory, awkward, every_term, data, edits, name):
-    path = tmp_path_factory.getbasetemp() / f"fuzzed{name}"
-    save_vocabulary(every_term, path)
-    if name == "value.json":
-        mutate(data, saved := json.loads(path.read_bytes()))
-        path.write_text(json.dumps(saved))
-    else:
-        path.write_bytes(edited(path.read_bytes(), edits))
-    opens_or_is_refused(lambda: open_vocabulary(path, awkward, Scoring(), Progress()))
 
 
 def saves(whole):

@@ -6,12 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Result
 from textfs_gui.engine.core.settings import Scoring
 from textfs_gui.engine.corpus import problems
+from textfs_gui.engine.corpus.cells import TEXT
 from textfs_gui.engine.corpus.decoding import to_utf8
 from textfs_gui.engine.corpus.formats import WORKBOOK
 from textfs_gui.engine.corpus.opening import read_path
@@ -25,28 +27,38 @@ from textfs_gui.engine.terms.naming import terms_named
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.storage.saved.records import savable
 from textfs_gui.storage.saved.vocabulary_json import read_vocabulary_json
-from textfs_gui.storage.versions import MOST_JSON_BYTES, VOCABULARY, read_limited
+from textfs_gui.storage.versions import MOST_JSON_BYTES, VOCABULARY, admit
 from textfs_gui.storage.vocabulary import ALL_TERMS
 from textfs_gui.storage.writers.cells import unguarded
 
 _TABLES = (".csv", ".tsv", *WORKBOOK.suffixes)
 VOCABULARY_SUFFIXES = (".json", ".txt", *_TABLES)
 _HEADING = r"(?i)(?:term|(?:key ?)?word|phrase|token|feature)s?|vocabulary"
-_HEADING_ROWS = 10
+_HEADING_ROWS, _NAMES_AT_ONCE = 10, 50_000
+# A list is held as bytes, as text and as Python's strings.
+_MEMORY_A_BYTE = 8
 
 
 def _no_terms(path: Path) -> TextFSError:
     return TextFSError(f"{path.name} holds no terms. Choose a file with one term a line.")
 
 
-def _lines(path: Path, data: bytes) -> list[str]:
+def _trimmed(names: pa.Array) -> pa.Array:
+    """Without white space around them, and without those that are blank."""
+    names = pc.utf8_trim_whitespace(names)
+    return names.filter(pc.not_equal(names, ""))
+
+
+def _lines(path: Path, data: bytes) -> pa.Array:
     """A lone line that commas or semicolons cut into three or more parts is a list too."""
     decoded = to_utf8(data, None)
     if decoded is None or b"\0" in decoded[0]:
         raise TextFSError(f"{path.name} is not a text file. Save it as text, with one term a line.")
-    lines = [line.decode() for line in decoded[0].splitlines() if line.strip()]
-    parts = [part.strip() for part in re.split("[,;，、]", lines[0])] if len(lines) == 1 else []
-    return parts if len(list(filter(None, parts))) > 2 else lines
+    text = pc.replace_substring(pa.array([decoded[0]], TEXT), "\r", "\n")
+    lines = _trimmed(pc.split_pattern(text, "\n").flatten())
+    if len(lines) == 1 and len(parts := _trimmed(pc.split_pattern_regex(lines, "[,;，、]").flatten())) > 2:
+        return parts
+    return lines
 
 
 def _grid(path: Path, head: bytes, progress: Progress) -> Reading:
@@ -65,7 +77,7 @@ def _grid(path: Path, head: bytes, progress: Progress) -> Reading:
     return reading
 
 
-def _column(path: Path, reading: Reading) -> list[str]:
+def _column(path: Path, reading: Reading) -> pa.Array:
     """The cells under a heading such as “term”, or else those of the only row or column of words."""
     columns = reading.table.columns
     if reading.layout.format is not WORKBOOK:
@@ -77,33 +89,45 @@ def _column(path: Path, reading: Reading) -> list[str]:
     for row in range(min(depth, len(reading.table))):
         for column in columns:
             if re.fullmatch(_HEADING, column[row].as_py().strip()) and headed:
-                return list(column[row + 1 :].to_pylist())
+                return column[row + 1 :]
     if len(reading.table) == 1:
-        return [column[0].as_py() for column in columns]
-    cells = [column.to_pylist() for column in columns]
-    worded = [each for each in cells if any(re.search(r"[^\W\d]", cell) for cell in each)]
-    if len(worded or cells) > 1:
+        return pa.array([column[0].as_py() for column in columns], TEXT)
+    worded = [column for column in columns if pc.any(pc.match_substring_regex(column, r"[\pL_]")).as_py()]
+    if len(worded or columns) > 1:
         raise TextFSError(f"{path.name} has several columns. Put the heading “term” above the terms.")
-    return list((worded or cells or [[]])[0])
+    return (worded or columns or [pa.array([], TEXT)])[0]
 
 
 def _is_json(path: Path) -> bool:
     return path.suffix.lower() == ".json"
 
 
+def _names(path: Path, progress: Progress) -> pa.Array:
+    with VOCABULARY.refusing(path):
+        admit(size := path.stat().st_size, MOST_JSON_BYTES, memory=_MEMORY_A_BYTE * size)
+        data = path.read_bytes()
+    if path.suffix.lower() not in _TABLES:
+        lines = _lines(path, data)
+        # Excel saves a sheet as text with tabs between its columns. No term holds one.
+        if not pc.any(pc.match_substring(lines, "\t")).as_py():
+            return lines
+    return _trimmed(_column(path, _grid(path, data[:20], progress)))
+
+
 def read_term_list(path: Path, progress: Progress | None = None) -> list[str]:
     """The distinct names in a vocabulary of any format, in order, without the blank ones."""
-    if _is_json(path):
-        return list(read_vocabulary_json(path, progress).terms["term"].to_pylist())
-    with VOCABULARY.refusing(path):
-        data = read_limited(path, MOST_JSON_BYTES)
-    names = None if path.suffix.lower() in _TABLES else _lines(path, data)
-    # Excel saves a sheet as text with tabs between its columns. No term holds one.
-    if names is None or any("\t" in name.strip() for name in names):
-        names = _column(path, _grid(path, data[:20], progress or Progress()))
-    if not (names := list(dict.fromkeys(filter(None, map(str.strip, names))))):
+    progress, listed = progress or Progress(), list[str]()
+    names = (
+        read_vocabulary_json(path, progress).terms["term"]
+        if _is_json(path)
+        else pc.unique(_names(path, progress))
+    )
+    for start in range(0, len(names), _NAMES_AT_ONCE):
+        progress.check()
+        listed += names.slice(start, _NAMES_AT_ONCE).to_pylist()
+    if not listed:
         raise _no_terms(path)
-    return names
+    return listed
 
 
 def read_terms(path: Path, dataset: Dataset, progress: Progress) -> pa.Table:

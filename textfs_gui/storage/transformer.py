@@ -13,10 +13,11 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.corpus.cells import text_column
+from textfs_gui.engine.corpus.cells import TEXT, text_column
 from textfs_gui.engine.terms.counting import count_given
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.storage.saved.vocabulary_json import read_vocabulary_json
+from textfs_gui.storage.writers.cells import plain
 
 
 def _text(value: object) -> str:
@@ -37,9 +38,14 @@ def _texts(given: Any) -> pa.Array:
             raise ValueError(
                 f"Expected one column of texts, but got the shape {given.shape}. Pass that column."
             )
-        given = np.asarray(given, dtype=object)[:, 0]
-    values = given.to_pylist() if isinstance(given, pa.Array | pa.ChunkedArray) else given
-    return text_column([_text(value) for value in values]).combine_chunks()
+        given = given.iloc[:, 0] if hasattr(given, "iloc") else np.asarray(given, dtype=object)[:, 0]
+    if getattr(getattr(given, "dtype", None), "storage", None) == "pyarrow":  # how pandas keeps its texts
+        given = pa.array(given)
+    if isinstance(given, pa.Array | pa.ChunkedArray):
+        if given.type in (pa.string(), TEXT):
+            return plain(pa.chunked_array([given]) if isinstance(given, pa.Array) else given).fill_null("")
+        given = given.to_pylist()
+    return plain(text_column([_text(value) for value in given]))
 
 
 class VocabularyVectorizer(TransformerMixin, BaseEstimator):  # type: ignore[misc]

@@ -163,16 +163,11 @@ def savable(name: str) -> str:
     return name.encode(errors="replace").decode()
 
 
-def lineage(results: Iterable[Result]) -> dict[Result, int]:
+def lineage(results: Iterable[Result], places: dict[Result, int] | None = None) -> dict[Result, int]:
     """These results and all that they were made from, numbered so that parents come first."""
-    places: dict[Result, int] = {}
-
-    def add(result: Result) -> None:
-        if result not in places:
-            for parent in result.parents:
-                add(parent)
-            places[result] = len(places)
-
+    places = {} if places is None else places
     for result in results:
-        add(result)
+        if result not in places:
+            lineage(result.parents, places)
+            places[result] = len(places)
     return places

@@ -9,6 +9,7 @@ from html import escape
 from itertools import accumulate
 
 _ROW, _LETTER = 24, 7
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Line:
 
 def text(value: object) -> str:
     """Any value as inert text for a page."""
-    return escape(re.sub(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]", "\ufffd", str(value)))
+    return escape(_UNPRINTABLE.sub("\ufffd", str(value)))
 
 
 def _widths(label: str) -> list[int]:
