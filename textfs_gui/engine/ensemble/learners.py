@@ -32,6 +32,8 @@ _GROWERS: dict[Learner, Callable[[Lesson], Model]] = {
     Learner.ADABOOST: grow_adaboost,
     Learner.XGBOOST: grow_xgboost,
 }
+# Every text is compared with each of them, so without a limit the time would grow as the documents' square.
+MOST_VOTERS = 20_000
 _BLOCK = 1024
 _CALIBRATING_CELLS = 100_000
 
@@ -58,12 +60,21 @@ def _abandonable(grow: Callable[[], Model], progress: Progress) -> Model:
     return outcome.result()
 
 
+def _voters(labels: Ints) -> Ints:
+    """Evenly spaced through each class, and at least one of each."""
+    classes = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+    step = max(1.0, len(labels) / MOST_VOTERS)
+    return np.sort(
+        np.concatenate([rows[np.arange(0, len(rows) - 0.5, step).astype(int)] for rows in classes])
+    )
+
+
 def _neighbours(lesson: Lesson) -> Neighbours:
-    values = lesson.values
-    lengths = np.repeat(np.sqrt((values * values).sum(axis=1)), np.diff(values.indptr))
-    unit = csr_array((values.data / lengths, values.indices, values.indptr), shape=values.shape)
-    labels, weights = lesson.labels.astype(np.int32), lesson.class_weights.astype(np.float32)
-    return Neighbours(*rows_of(csr_array(unit.T)), labels, weights)
+    voters = _voters(lesson.labels)
+    values = lesson.values[voters]
+    values.data /= np.repeat(np.sqrt((values * values).sum(axis=1)), np.diff(values.indptr))
+    labels, weights = lesson.labels[voters].astype(np.int32), lesson.class_weights.astype(np.float32)
+    return Neighbours(*rows_of(csr_array(values.T)), labels, weights)
 
 
 class Fitter:

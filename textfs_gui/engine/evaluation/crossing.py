@@ -18,8 +18,8 @@ from textfs_gui.engine.objectives.linear_solver import solve
 from textfs_gui.engine.objectives.models import objective_for
 from textfs_gui.engine.terms.documents import Documents
 
-# Past this many terms × classes, fitting all folds at once would take too much memory.
-MOST_AT_ONCE = 250_000
+# Up to so many terms, many documents are alike, and the searches' solver is quicker because it merges them.
+MOST_AT_ONCE = 300
 
 
 def _all_at_once(documents: Documents, fold_of: Ints, lists: list[Ints], progress: Progress) -> Floats:
@@ -67,7 +67,7 @@ def cross_predict(
 ) -> Floats:
     """Each document's log-probabilities, by a model of its fold's list that was fitted on the other folds."""
     progress.check()
-    if model is Model.LOGISTIC and 0 < max(map(len, lists)) * len(documents.classes) <= MOST_AT_ONCE:
+    if model is Model.LOGISTIC and 0 < max(map(len, lists)) <= MOST_AT_ONCE:
         return _all_at_once(documents, fold_of, lists, progress)
     return _one_by_one(model, documents, fold_of, lists, progress)
 

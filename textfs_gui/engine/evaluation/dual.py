@@ -24,13 +24,24 @@ from textfs_gui.engine.objectives.lanes import WIDTH, exp, load, padded, spread,
 # Keeps squares of probabilities clear of subnormal numbers, which are very slow.
 _LOWEST_MARGIN = -18.0
 _CACHE_LINE = 16  # float32 numbers
+# A visit to a document takes as long as this many of its entries.
+_VISIT = 8
+# Laggards have this share of the mean distance, unless more than that share of the documents do.
+_LAGGING, _MOST_LAGGARDS = 0.3, 0.6
+# They are visited for the time of so many whole passes, or until their distance has fallen to that share.
+_LAGGARDS_PASSES, _LAGGARDS_FALL = 2, 0.05
 
 
 class Ending(NamedTuple):
-    """A fit ends when the pulls are this near, for their length, to those that the model asks for."""
+    """A fit ends when the pulls are this near, for their length, to those that the model asks for.
+
+    Or else it ends after the work of so many passes over all the documents. A few documents, such as long
+    ones that are alike, settle far later than the rest: a close fit `seeks_laggards`, and visits them more.
+    """
 
     tolerance: float
     most_passes: int
+    seeks_laggards: bool = False
 
 
 class _State(NamedTuple):
@@ -62,13 +73,14 @@ prefetch: Any = intrinsic(_prefetch)  # (array, flat place)
 
 
 @inner_kernel
-def _look_ahead(rows: Rows, labels: Ints, pulls: Floats, order: Ints, turn: int) -> None:
+def _look_ahead(rows: Rows, labels: Ints, pulls: Floats, squares: Floats, order: Ints, turn: int) -> None:
     """Documents come in random order, so with many of them each would wait for memory."""
     values, columns, starts = rows
     if turn + 8 < len(order):
         far, near = order[turn + 8], order[turn + 4]
         prefetch(starts, far)
         prefetch(labels, far)
+        prefetch(squares, far)
         for lane in range(0, pulls.shape[1], _CACHE_LINE):
             prefetch(pulls, near * pulls.shape[1] + lane)
         for at in range(starts[near], min(starts[near + 1], starts[near] + 4 * _CACHE_LINE), _CACHE_LINE):
@@ -167,6 +179,26 @@ def _svm_step(
     return _total(lanes) / (reach * softness) ** 2
 
 
+@inner_kernel
+def _shuffle(order: Ints, chance: np.uint64) -> np.uint64:
+    for turn in range(len(order)):
+        chance = chance * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        other = turn + np.int64((chance >> np.uint64(32)) * np.uint64(len(order) - turn) >> np.uint64(32))
+        order[other], order[turn] = order[turn], order[other]
+    return chance
+
+
+@inner_kernel
+def _laggards_first(order: Ints, gaps: Floats, mean: float) -> int:
+    """Move to the front the documents that hold nearly all the distance. Return how many to visit next."""
+    found = 0
+    for turn in range(len(order)):
+        if gaps[turn] > _LAGGING * mean:
+            order[found], order[turn] = order[turn], order[found]
+            found += 1
+    return found if 0 < found < _MOST_LAGGARDS * len(order) else len(order)
+
+
 @kernel
 def _ascend(
     rows: Rows, labels: Ints, costs: Floats, logistic: bool, state: _State, ending: Ending, stop: bytearray
@@ -176,7 +208,12 @@ def _ascend(
     count, width = pulls.shape
     work, own, real = np.zeros(width, np.float32), np.zeros(width, np.float32), np.zeros(width, np.float32)
     real[: len(costs)] = 1
-    lanes, squares, order = np.zeros(WIDTH, np.float32), np.full(count, lift), np.arange(count)
+    lanes, squares, gaps, order = (
+        np.zeros(WIDTH, np.float32),
+        np.zeros(count),
+        np.zeros(count),
+        np.arange(count),
+    )
     bias = weights[len(weights) - width :]
     for lane in range(width):
         bias[lane] = anchor[lane]
@@ -184,39 +221,41 @@ def _ascend(
         _add(rows, row, pulls[row], weights, lift)
         for at in range(starts[row], starts[row + 1]):
             squares[row] += values[at] ** 2
-    chance = np.uint64(1)
-    for _ in range(ending.most_passes):
-        distance, length = 0.0, spread(0)
-        for lane in range(width if free_bias else 0):
+    whole_pass, chance = starts[count] + _VISIT * count, np.uint64(1)
+    active, spent, patience, enough = count, np.int64(0), 0, 0.0
+    while spent < ending.most_passes * whole_pass:
+        for lane in range(width if free_bias and active == count else 0):
             bias[lane], anchor[lane] = 2 * bias[lane] - anchor[lane], bias[lane]
-        for turn in range(count):
-            chance = chance * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            other = turn + np.int64((chance >> np.uint64(32)) * np.uint64(count - turn) >> np.uint64(32))
-            order[other], order[turn] = order[turn], order[other]
-        for turn in range(count):
+        chance, distance, length = _shuffle(order[:active], chance), 0.0, spread(0)
+        for turn in range(active):
             if stop[0]:
                 return
             row = int(order[turn])
-            _look_ahead(rows, labels, pulls, order, turn)
-            prefetch(squares, order[min(turn + 8, count - 1)])
+            _look_ahead(rows, labels, pulls, squares, order, turn)
             _multiply(rows, row, weights, work)
             mine, cost = pulls[row], costs[labels[row]]
             own[labels[row]] = 1
             if logistic:
-                gap = _logistic_step(work, mine, own, real, cost, squares[row], lanes)
+                gap = _logistic_step(work, mine, own, real, cost, squares[row] + lift, lanes)
             else:
-                gap = _svm_step(work, mine, own, real, cost, squares[row], lanes)
+                gap = _svm_step(work, mine, own, real, cost, squares[row] + lift, lanes)
             own[labels[row]] = 0
-            distance += gap
+            gaps[turn], distance, spent = gap, distance + gap, spent + starts[row + 1] - starts[row] + _VISIT
             if gap > 1e-10:
                 _add(rows, row, work, weights, lift)
             for lane in range(0, width, WIDTH):
                 pull = load(mine, lane) + load(work, lane) * (1.0 if gap > 1e-10 else 0.0)
                 store(mine, lane, pull)
                 length = length + pull * pull
-        store(lanes, 0, length)
-        if distance <= ending.tolerance**2 * _total(lanes):
-            return
+        if active == count:
+            store(lanes, 0, length)
+            goal = ending.tolerance**2 * _total(lanes)
+            if distance <= goal:
+                return
+            active = _laggards_first(order, gaps, distance / count) if ending.seeks_laggards else count
+            patience, enough = spent + _LAGGARDS_PASSES * whole_pass, max(distance * _LAGGARDS_FALL, goal / 4)
+        elif distance < enough or spent > patience:
+            active = count
 
 
 def _aligned_zeros(rows: int, width: int) -> Floats:

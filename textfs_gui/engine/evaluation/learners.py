@@ -13,7 +13,7 @@ from textfs_gui.engine.evaluation.dual import Ascent, Ending
 from textfs_gui.engine.objectives.lanes import padded
 
 # About as near to the optimum as scikit-learn's default tolerance comes, or nearer.
-_ENDING = Ending(0.005, 300)
+_ENDING = Ending(0.005, 300, seeks_laggards=True)
 
 
 def log_probabilities(margins: Floats) -> Floats:

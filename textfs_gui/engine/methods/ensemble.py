@@ -31,7 +31,7 @@ from textfs_gui.engine.terms.recipe import Recipe
 
 _TIMED_WITHOUT_TEST = 2000
 # A shorter time may be noise, or the loading of kernels, and is taken again.
-_STEADY_SECONDS = 2
+_STEADY_SECONDS = 0.3
 
 
 def with_ngrams(recipe: Recipe, settings: EnsembleSettings) -> Recipe:
