@@ -4,17 +4,15 @@ Each side runs in a process of its own, so that its peak memory is its own. Both
 """
 
 import argparse
-import multiprocessing
-import resource
 import threading
 import time
 import warnings
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from itertools import product
 
 import numpy as np
-from harness import compare, corpus_path, duration
+from harness import apart, compare, duration, peak_megabytes
+from inputs import corpus_path
 
 from textfs_gui.engine.core.errors import Stopped
 from textfs_gui.engine.core.progress import Progress
@@ -34,18 +32,6 @@ def dataset_of(name, seed=0):
     return prepare(corpus, Recipe(), SplitSettings(seed=seed), Progress())
 
 
-def peak_megabytes():
-    """Of this program alone: the usual figure would include the parent's from before the start."""
-    with suppress(OSError), open("/proc/self/status") as status:  # noqa: PTH123
-        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-
-
-def apart(work, *arguments):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(work, *arguments).result()
-
-
 def findings_of(dataset, settings):
     from textfs_gui.engine.methods.ensemble import EnsembleRun, ensemble_of
 
@@ -55,61 +41,29 @@ def findings_of(dataset, settings):
 def ours(name, settings):
     """From texts to a pruned, scored ensemble."""
     dataset = dataset_of(name)
-    start, processor = time.perf_counter(), time.process_time()
+    start = time.perf_counter()
     findings = findings_of(dataset, settings)
-    return time.perf_counter() - start, time.process_time() - processor, findings, peak_megabytes()
+    return time.perf_counter() - start, findings, peak_megabytes()
 
 
-def plain_learner(learner, strength, trees):
-    from sklearn import ensemble, linear_model, naive_bayes, neighbors, svm
-
-    if learner is Learner.XGBOOST:
-        from xgboost import XGBClassifier
-
-        return XGBClassifier(n_estimators=trees, tree_method="exact")
-    return {
-        Learner.LOGISTIC: linear_model.LogisticRegression(C=strength, max_iter=1000),
-        Learner.NAIVE_BAYES: naive_bayes.MultinomialNB(alpha=strength),
-        Learner.SVM: svm.LinearSVC(C=strength),
-        Learner.FOREST: ensemble.RandomForestClassifier(trees, random_state=0),
-        Learner.EXTRA_TREES: ensemble.ExtraTreesClassifier(trees, random_state=0),
-        Learner.ADABOOST: ensemble.AdaBoostClassifier(n_estimators=trees, random_state=0),
-        Learner.NEIGHBOURS: neighbors.KNeighborsClassifier(15, metric="cosine", weights="distance"),
-    }[learner]
-
-
-def plain(data, settings, strengths, estimate):
-    """The grid, one 60:20 stack and a refit, with no pruning. An `estimate` times one fit of each grid."""
-    from sklearn.calibration import CalibratedClassifierCV
-    from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+def plain(data, settings):
+    """The grid, one 60:20 stack and a refit, with no pruning."""
+    from plain_loop import pipeline_for
     from sklearn.linear_model import LogisticRegression
     from sklearn.metrics import f1_score
-    from sklearn.pipeline import make_pipeline
 
     warnings.simplefilter("ignore")
     texts, labels, train, test, base, fold_of = data
     texts, cells = np.array(texts, object), list(product(settings.min_dfs, settings.max_dfs))
 
     def fit(spec, cell, rows, calibrated=False):
-        kind = TfidfVectorizer if spec.values == "tfidf" else CountVectorizer
-        counter = kind(ngram_range=(spec.gram.words,) * 2, min_df=cell[0], max_df=cell[1])
-        model = plain_learner(
-            spec.learner, strengths.get(spec.learner, {}).get(spec.values, 1), settings.trees
-        )
-        if calibrated and spec.learner is Learner.SVM:
-            model = CalibratedClassifierCV(model, cv=3, ensemble=False)
-        return make_pipeline(counter, model).fit(texts[rows], labels[rows])
+        return pipeline_for(spec, cell, settings, calibrated=calibrated).fit(texts[rows], labels[rows])
 
     def score(spec, cell, fold):
         guesses = fit(spec, cell, base[fold_of != fold]).predict(texts[base[fold_of == fold]])
         return f1_score(labels[base[fold_of == fold]], guesses, average="macro")
 
-    start, processor = time.perf_counter(), time.process_time()
-    if estimate:
-        for spec in settings.specs:
-            score(spec, (2, 1.0), 0)
-        fits = len(cells) * settings.folds
-        return (time.perf_counter() - start) * fits, (time.process_time() - processor) * fits, None, None
+    start = time.perf_counter()
     second, inputs, unseen = np.setdiff1d(train, base), [], []
     for spec in settings.specs:
         best = max(
@@ -120,8 +74,7 @@ def plain(data, settings, strengths, estimate):
     guesses = (
         LogisticRegression(max_iter=1000).fit(np.hstack(inputs), labels[second]).predict(np.hstack(unseen))
     )
-    score = f1_score(labels[test], guesses, average="macro")
-    return time.perf_counter() - start, time.process_time() - processor, score, peak_megabytes()
+    return time.perf_counter() - start, f1_score(labels[test], guesses, average="macro"), peak_megabytes()
 
 
 def verdict(met):
@@ -139,27 +92,18 @@ def describe(name, findings):
     )
 
 
-def speed(name, settings, estimate):
-    from textfs_gui.engine.ensemble.learners import STRENGTHS
-
+def speed(name, settings):
     dataset = dataset_of(name)
     in_base = np.flatnonzero(dataset.training.folds(settings.parts))
     split, fold_of = dataset.split, dataset.training.take(in_base).folds(settings.folds)
     data = dataset.corpus.texts.to_pylist(), dataset.corpus.labels, split.train, split.test
-    seconds, processor, findings, memory = apart(ours, name, settings)
-    describe(name, findings)
-    peer, peer_processor, score, peer_memory = apart(
-        plain, (*data, split.train[in_base], fold_of), settings, STRENGTHS, estimate
-    )
-    compare(
-        f"{name}, {len(settings.specs)} models", seconds, peer, "plain loop" + " (estimated)" * estimate, 10
-    )
-    print(f"  processor time: {duration(processor)} against {duration(peer_processor)}")
-    if not estimate:
-        gap = 100 * (findings.pruned.held_out_score - score)
-        print(f"  score against its {score:.4f}: {gap:+.2f} points (target -0.5, {verdict(gap >= -0.5)})")
-        met = verdict(memory <= 2 * peer_memory)
-        print(f"  peak memory: {memory:.0f} MB against {peer_memory:.0f} MB (target at most 2×, {met})")
+    seconds, findings, memory = apart(ours, name, settings)
+    peer, score, peer_memory = apart(plain, (*data, split.train[in_base], fold_of), settings)
+    compare(f"{name}, {len(settings.specs)} models", seconds, peer, "plain loop", 10)
+    gap = 100 * (findings.pruned.held_out_score - score)
+    print(f"  score against its {score:.4f}: {gap:+.2f} points (target -0.5, {verdict(gap >= -0.5)})")
+    met = verdict(memory <= 2 * peer_memory)
+    print(f"  peak memory: {memory:.0f} MB against {peer_memory:.0f} MB (target at most 2×, {met})")
 
 
 def quality(names, settings, seeds):
@@ -191,22 +135,17 @@ def stopping(name):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="*", help="by default four for quality, and sms and trec for speed")
+    parser.add_argument("corpora", nargs="*", help="by default four for quality, and sms for speed")
     parser.add_argument("--preset", choices=PRESETS, default="quick")
     parser.add_argument("--only", choices=["quality", "speed", "stop"])
     parser.add_argument("--seeds", type=int, default=4, help="the splits over which quality is averaged")
-    parser.add_argument(
-        "--estimate", action="store_true", help="scale the plain loop up from one fit a model"
-    )
     arguments = parser.parse_args()
     settings, names = EnsembleSettings(learners=PRESETS[arguments.preset]), arguments.corpora
     if arguments.only in (None, "quality"):
         quality(names or QUALITY_CORPORA, settings, arguments.seeds)
     if arguments.only in (None, "speed"):
-        for name in names or ["sms", "trec"]:
-            speed(name, settings, arguments.estimate)
-        if not names:
-            speed("banking77", settings, estimate=True)
+        for name in names or ["sms"]:
+            speed(name, settings)
     if arguments.only in (None, "stop"):
         stopping((names or ["banking77"])[0])
 

@@ -13,13 +13,14 @@ from functools import cache
 from itertools import product
 
 import numpy as np
-from harness import compare, corpus_path, duration, fastest
+from harness import compare, duration, fastest
+from inputs import corpus_path
+from jobs.searches import PEER_MODELS
 from mlxtend.feature_selection import ExhaustiveFeatureSelector
 from mlxtend.feature_selection import SequentialFeatureSelector as MlxtendSelector
 from sklearn.feature_selection import SequentialFeatureSelector
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_score
-from sklearn.naive_bayes import BernoulliNB, MultinomialNB
+from sklearn.naive_bayes import BernoulliNB
 from sklearn.svm import LinearSVC
 
 from textfs_gui.engine.core.errors import Stopped
@@ -36,11 +37,6 @@ from textfs_gui.engine.methods.warming import warm_up
 from textfs_gui.engine.terms.recipe import Recipe
 
 QUIET = Progress()
-PEER_MODELS = {
-    "bernoulli-nb": BernoulliNB(),
-    "multinomial-nb": MultinomialNB(),
-    "logistic": LogisticRegression(max_iter=300),
-}
 
 
 @cache
@@ -235,7 +231,12 @@ PARTS = {
     for part in (bernoulli, multinomial, logistic, backward, best_subset, genetic, default, stop)
 }
 
-if __name__ == "__main__":
+
+def main():
     warnings.simplefilter("ignore")
     for part in sys.argv[1:] or PARTS:
         PARTS[part]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,6 +1,9 @@
-"""What the benchmarks share: a timer and a line of output."""
+"""What the benchmarks share: time, memory and a line of output."""
 
+import multiprocessing
 import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 from inputs import corpus_path  # noqa: F401
 
@@ -13,6 +16,17 @@ def fastest(work, repeats=3):
         outcome = work()
         seconds.append(time.perf_counter() - start)
     return min(seconds), outcome
+
+
+def peak_megabytes():
+    """Of this program alone: getrusage would include its parent's peak from before the start."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+
+
+def apart(work, *arguments):
+    """In a new process, so that nothing is left from what ran before."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
 
 
 def _two_figures(value):

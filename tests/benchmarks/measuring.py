@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 import pyarrow as pa
+from harness import peak_megabytes
 from PySide6.QtCore import QCoreApplication, QEventLoop, QTimer
 
 from textfs_gui.ui.jobs import Jobs
@@ -60,8 +61,7 @@ def with_peak(work):
     before, start = psutil.Process().memory_info().rss, time.perf_counter()
     outcome = work()
     seconds = time.perf_counter() - start
-    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
-    return seconds, max(0, peak - before) / 1e6, outcome
+    return seconds, max(0, peak_megabytes() - before / 1e6), outcome
 
 
 def best_of_few(work):

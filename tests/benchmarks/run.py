@@ -5,16 +5,15 @@ By default every job runs on two inputs and the main jobs on all, which takes ab
 
 import argparse
 import json
-import multiprocessing
 import re
 import sys
 import tempfile
 import warnings
-from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
 import tables
+from harness import apart
 from inputs import MADE, REAL
 
 GROUPS = ["reading", "counting", "filters", "searches", "ensembles", "evaluation", "saving"]
@@ -49,12 +48,6 @@ def time_input(name, options):
                 print(tables.line(row), flush=True)
                 with options.record.open("a") as record:
                     print(json.dumps(row), file=record)
-
-
-def apart(work, *arguments):
-    """In a new process, so that nothing is left from the input before."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        pool.submit(work, *arguments).result()
 
 
 def extra(name):

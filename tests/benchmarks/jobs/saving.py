@@ -4,6 +4,7 @@ import gzip
 import pickle
 from functools import partial
 
+import arff
 import pandas as pd
 from measuring import Race
 from sklearn.datasets import dump_svmlight_file
@@ -50,15 +51,20 @@ def scores(ending, subject):
     table = score_table(subject.training, Filter.CHI2, Combine.MAX, QUIET)[1]
     table = table.slice(0, WORKBOOK_ROWS) if ending == ".xlsx" else table
     ours = partial(save_table, table, subject.folder / f"table{ending}")
-    return Race(ours, "pandas", with_pandas(table, ending, subject), AS_LIBRARY)
+    return Race(ours, "pandas", with_pandas(table, ending, subject))
 
 
 def matrix(ending, subject):
     result, peer_path = subject.result(size=TERMS), str(subject.folder / f"peer{ending}")
     counts = reduced_counts(result, subject.dataset, QUIET)
     rows = counts[:PEER_ROWS]
+    attributes = [(f"term{column}", "NUMERIC") for column in range(counts.shape[1])]
     peers = {
         ".csv": ("pandas", lambda: pd.DataFrame(rows.toarray()).to_csv(peer_path)),
+        ".arff": (
+            "liac-arff",
+            lambda: arff.dumps({"relation": "terms", "attributes": attributes, "data": rows.tocoo()}),
+        ),
         ".svmlight": (
             "dump_svmlight_file",
             lambda: dump_svmlight_file(rows, subject.corpus.labels[:PEER_ROWS], peer_path),
@@ -115,7 +121,7 @@ def opening_project(subject):
 JOBS = {
     **{f"vocabulary {ending}": partial(vocabulary, ending) for ending in (".txt", ".csv", ".xlsx", ".json")},
     **{f"table {ending}": partial(scores, ending) for ending in (".csv", ".xlsx")},
-    **{f"matrix {ending}": partial(matrix, ending) for ending in (".csv", ".svmlight")},
+    **{f"matrix {ending}": partial(matrix, ending) for ending in (".csv", ".arff", ".svmlight")},
     "report": report,
     "transformer": transforming,
     "save project": saving_project,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from textfs_gui.engine.core.pins import Pins
@@ -104,7 +105,8 @@ class Result:
         """The names of the terms that no training document holds."""
         return list(self.terms["term"].filter(self.terms["df"].to_numpy() == 0).to_pylist())
 
-    @property
+    # Results share parents, so without the cache a long ancestry would take exponential time.
+    @cached_property
     def independent(self) -> bool:
         """False if a result that it was made from may have seen its held-out documents."""
         if self.method == REFIT:
