@@ -44,7 +44,7 @@ def test_entries_are_grey_until_they_apply(user, planted):
     assert on_offer(user, "Edit") == on_offer(user, "Run") == on_offer(user, "Result") == []
     user.open(planted)
     keep(user, 9)
-    assert on_offer(user, "Run") == ["Run", "Keep in Results"] and "Details" in on_offer(user, "Result")
+    assert on_offer(user, "Run") == ["Run", "Keep in Results"] and "Export" in on_offer(user, "Result")
     assert "Close tab" not in on_offer(user, "View")
     user.keys("Ctrl+D")
     assert user.window.tabs.title == "Details"

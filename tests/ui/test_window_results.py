@@ -108,8 +108,7 @@ def test_every_vocabulary_format_reopens_and_the_matrix_is_saved(user, kept, tmp
     user.export("Document-term matrix…", tmp_path / "matrix.csv")
     header, *rows = csv.reader((tmp_path / "matrix.csv").read_text("utf-8-sig").splitlines())
     assert header[3:] == terms_of(kept) and len(rows) == 240
-    user.menu("Result", "Report on all results…")
-    user.name_file(tmp_path / "all.html")
+    user.export("Report on all results…", tmp_path / "all.html")
     assert "<h2>Results</h2>" in (tmp_path / "all.html").read_text("utf-8")
 
 

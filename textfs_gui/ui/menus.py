@@ -114,8 +114,10 @@ class Menus(QObject):
         self._command(menu, "&Compare", "compare", "Ctrl+M", icon="compare")
         self._command(menu, "Re&fit on all documents", "refit", icon="refit")
         menu.addSeparator()
+        exports = menu.addMenu(icons.icon("export"), "E&xport")
+        self._commands[exports.menuAction()] = "vocabulary"
         for name, (text, _) in EXPORTS.items():
-            self._command(menu, text, name)
+            self._command(exports, text, name)
         menu.addSeparator()
         self._command(menu, "R&emove", "remove", icon="remove")
 

@@ -141,14 +141,10 @@ class MainWindow(QMainWindow):
         self.tabs.bring_forward(title)
 
     def show_help(self, section: str = "") -> None:
-        """Unless one is named, the section is that of the part in use."""
-        focus = self.focusWidget()
-        if focus is not None and (self.results.isAncestorOf(focus) or self.context.isAncestorOf(focus)):
-            in_use = "Results"
-        else:
-            in_use = self.tabs.title if self.session.shown or self.tabs.currentIndex() else "Getting started"
+        """Unless one is named, the section is that of the tab in view."""
+        at_the_start = self.session.shown is None and self.tabs.currentIndex() == 0
         self._help = self._help or HelpWindow(self)
-        self._help.show_section(section or in_use)
+        self._help.show_section(section or ("Getting started" if at_the_start else self.tabs.title))
 
     def commands(self) -> Commands:
         """Those that need no part to be in view."""

@@ -63,7 +63,7 @@ class HeatMap(Chart):
         font.setPointSizeF(font.pointSizeF() * 0.85)
         if (self.width() - 80) / len(scores.xs) > self.fontMetrics().horizontalAdvance(".000"):
             for x, y, shade in zip(xs, ys, shades, strict=True):
-                ink = colours.on_accent if shade**2 > 0.6 else colours.text
+                ink = colours.on_accent if shade**2 > 0.72 else colours.text
                 text = pg.TextItem(f"{scores.values[x, y]:.3f}".removeprefix("0"), ink, anchor=(0.5, 0.5))
                 text.setFont(font)
                 text.setPos(x, y)
