@@ -109,6 +109,23 @@ def test_a_failure_is_named_and_other_data_marks_the_ensemble(user, tab, monkeyp
     assert "Out of date: the data has changed since this ensemble" in tab.warning.text
 
 
+def test_save_leads_only_while_the_ensemble_is_what_run_would_give(user, tab):
+    def leading():
+        return [each.text() for each in (tab.run_button, tab.bar.save_button) if each.property("role")]
+
+    assert leading() == ["Run"] and not tab.bar.save_button.isEnabled()
+    user.click("Run")
+    assert leading() == ["Save ensemble…"]
+    tick(user, "Trigrams")
+    assert leading() == ["Run"] and not user.messages()
+    tick(user, "Trigrams")
+    filters = user.tab("Filters")
+    user.click_cell(filters.table, "Term", "owl")
+    user.click("Ban", filters.table)
+    user.tab("Ensemble")
+    assert leading() == ["Run"] and "pins or bans have changed since this ensemble" in user.messages()
+
+
 def test_validate(user, tab):
     user.click("Validation")
     user.type(tab.validation_form.editors["rounds"], 2)

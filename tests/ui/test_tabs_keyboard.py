@@ -137,15 +137,15 @@ def test_the_shortcut_takes_in_a_list_that_is_still_being_typed(user, planted):
     user.open(planted)
     page = user.turn_to(user.tab("Filters"), "DF limits")
     user.click("Advanced", page.tuning)
-    box = page.tuning.editors["min_dfs"].box
+    box = page.tuning.editors["max_dfs"].box
     box.setFocus()
     box.selectAll()
-    QTest.keyClicks(box, "2, 7")
+    QTest.keyClicks(box, "30, 70%")
     user.keys("Ctrl+R")
-    assert list(page.grid.min_dfs) == [2, 7]
+    assert list(page.grid.max_dfs) == [0.3, 0.7]
 
 
-def test_a_click_on_keep_that_ends_the_typing_of_a_size_keeps_that_size(user, planted):
+def test_keep_takes_in_a_size_that_is_still_being_typed(user, planted):
     user.open(planted)
     tab = user.tab("Filters")
     box, keep = tab.cut_editors["size"].box, tab.offer_bar.keep_button
@@ -155,4 +155,8 @@ def test_a_click_on_keep_that_ends_the_typing_of_a_size_keeps_that_size(user, pl
     keep.setFocus()
     QTest.mouseClick(keep, LEFT)
     user.wait()
-    assert [len(kept.result.terms) for kept in user.session.results.kept] == [7]
+    box.setFocus()
+    box.selectAll()
+    QTest.keyClicks(box, "9")
+    user.keys("Ctrl+K")
+    assert [len(kept.result.terms) for kept in user.session.results.kept] == [7, 9]

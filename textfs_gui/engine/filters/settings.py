@@ -102,6 +102,8 @@ class TuningSettings(Scoring):
         if min(self.min_dfs) < 1:
             raise ValueError("A lower DF limit is a number of documents. Give 1 or more")
         if min(self.max_dfs) <= 0 or max(self.max_dfs) > 1:
-            raise ValueError("An upper DF limit is a share of the documents. Give more than 0 and at most 1")
+            raise ValueError(
+                "An upper DF limit is a share of the documents. Give more than 0 and at most 1 (100%)"
+            )
         check_model(self.model, self.metric)
         return self

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from textfs_gui.engine.core.pins import Pins
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Unkept
 from textfs_gui.ui.widgets.form import SettingsForm
@@ -21,6 +22,7 @@ class RunTab(Tab):
         self.run_button = self.runner.button
         self.status, self.warning = label(role="muted", wrap=True), Notice("warning")
         session.started_afresh.connect(self._start_afresh)
+        session.pinning.changed.connect(self.show_state)
         session.unkept.append(self.unkept)
 
     @property
@@ -48,6 +50,12 @@ class RunTab(Tab):
     def when_valid(self, act: Callable[[], object]) -> Callable[[], object]:
         """`act`, after taking in what is still being typed."""
         return lambda: self.form.commit() and act()
+
+    def out_of_date(self, reason: str, pins: Pins, event: str) -> str:
+        """The warning, if any, for an outcome made under these pins. `reason` is the session's."""
+        if not reason and pins != self.session.pinning.pins:
+            reason = "pins or bans have changed"
+        return f"Out of date: {reason} since {event}. Run again, or save it as it is." if reason else ""
 
     def lead_with(self, save_button: Button, *, current: bool) -> None:
         """One button leads: Save while the outcome on show is what Run would give, and otherwise Run."""

@@ -69,7 +69,7 @@ TABS = (
     TabEntry(
         "Dataset",
         "Find the terms that tell your classes apart",
-        "Open a table with a text and a label on each row, or a folder with one subfolder a class. "
+        "Open a table with a text and a label on each row, or a folder with one subfolder per class. "
         "You can also drop it on this window.",
         _dataset,
     ),

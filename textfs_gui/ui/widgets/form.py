@@ -20,7 +20,8 @@ from PySide6.QtWidgets import (
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.settings import Settings, trait
 from textfs_gui.ui.state import Forms
-from textfs_gui.ui.widgets.editors import Editor, SwitchEditor, editor_for
+from textfs_gui.ui.widgets.editors import Editor, SwitchEditor
+from textfs_gui.ui.widgets.fields import editor_for
 from textfs_gui.ui.widgets.parts import Button, Notice, Remedy, button, label
 from textfs_gui.ui.wording import tooltip
 

@@ -15,9 +15,10 @@ from textfs_gui.ui.dialogs import ask_file_to_save
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.tables.model import Column, share_text
 from textfs_gui.ui.tables.terms import DF, TERM, TermTable
-from textfs_gui.ui.widgets.editors import NumberEditor, OptionEditor
+from textfs_gui.ui.widgets.editors import OptionEditor
 from textfs_gui.ui.widgets.footer import Footer
 from textfs_gui.ui.widgets.lazy import LazyPage
+from textfs_gui.ui.widgets.numbers import NumberEditor
 from textfs_gui.ui.widgets.parts import STRETCH, Commands, button, column, row
 from textfs_gui.ui.wording import counted
 
@@ -71,7 +72,7 @@ class Keywords(LazyPage):
             STRETCH,
             gap=24,
         )
-        self.classes.box.setMinimumContentsLength(22)
+        self.classes.box.setMinimumContentsLength(30)
         self.setLayout(column(top, self.table, self.footer, grow=self.table))
         session.forms.add(name, lambda: str(self.per_class.value()), self._restore)
 
@@ -92,7 +93,8 @@ class Keywords(LazyPage):
 
     def forget(self) -> None:
         super().forget()
-        self._found = None
+        self.session.jobs.cancel(self._job)
+        self._finder = self._found = None
         self.table.clear()
 
     def follow(self) -> None:

@@ -3,13 +3,29 @@
 from collections.abc import Collection, Sequence
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from textfs_gui.ui.widgets.parts import column
-from textfs_gui.ui.wording import literal, shortened, tooltip
+from textfs_gui.ui.wording import literal, tooltip
 
 Value = TypeVar("Value")
+
+
+class _Tick(QCheckBox):
+    def __init__(self, name: str) -> None:
+        super().__init__(literal(name))
+        self._name = name
+        self.setAccessibleName(name)
+        self.setToolTip(tooltip(name))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A result's name ends with its size, so a long one loses its middle."""
+        super().resizeEvent(event)
+        room = self.width() - 3 * self.height() // 2
+        self.setText(literal(self.fontMetrics().elidedText(self._name, Qt.TextElideMode.ElideMiddle, room)))
 
 
 class Ticks(QWidget, Generic[Value]):
@@ -39,9 +55,7 @@ class Ticks(QWidget, Generic[Value]):
             old.deleteLater()
         self._boxes = {}
         for name, value in options:
-            box = self._boxes[value] = QCheckBox(literal(shortened(name, 60)))
+            box = self._boxes[value] = _Tick(name)
             box.setChecked(value in before)
-            box.setToolTip(tooltip(name))
-            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             box.clicked.connect(self.edited)
             self._layout.addWidget(box)

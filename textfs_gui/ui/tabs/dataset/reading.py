@@ -10,8 +10,9 @@ from textfs_gui.engine.corpus.formats import DELIMITED
 from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
 from textfs_gui.engine.corpus.source import Source
 from textfs_gui.ui.state import Attempt
-from textfs_gui.ui.widgets.editors import NumberEditor, OpenOptionEditor, Options
+from textfs_gui.ui.widgets.editors import OpenOptionEditor, Options
 from textfs_gui.ui.widgets.form import SettingsForm
+from textfs_gui.ui.widgets.numbers import NumberEditor
 from textfs_gui.ui.widgets.parts import column, label
 from textfs_gui.ui.wording import literal, shortened
 

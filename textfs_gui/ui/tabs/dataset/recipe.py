@@ -16,8 +16,9 @@ from textfs_gui.engine.terms.lists import (
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.ui.dialogs import ask_existing_file, ask_folder
 from textfs_gui.ui.jobs import Jobs
-from textfs_gui.ui.widgets.editors import NumberEditor, OpenOptionEditor
+from textfs_gui.ui.widgets.editors import OpenOptionEditor
 from textfs_gui.ui.widgets.form import SettingsForm
+from textfs_gui.ui.widgets.numbers import NumberEditor
 from textfs_gui.ui.widgets.parts import STRETCH, Remedy, button, column, label, row
 from textfs_gui.ui.wording import counted
 

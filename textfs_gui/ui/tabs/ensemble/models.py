@@ -12,37 +12,36 @@ from textfs_gui.engine.ensemble.settings import Spec
 from textfs_gui.ui.jobs import Jobs
 from textfs_gui.ui.tables.model import Column, Row, score_text
 from textfs_gui.ui.tables.view import Table
-from textfs_gui.ui.wording import duration, percent
+from textfs_gui.ui.wording import percent
 
 _COLUMNS = (
     Column(
         "fate", "Pruning", "Whether pruning kept the model.", remark=lambda row: row["problem"], characters=10
     ),
-    Column("learner", "Learner", characters=17),
     Column(
-        "kind",
-        "Kind of term",
-        "The kind of term, and what the model sees of it.",
+        "model",
+        "Model",
+        "The learner, the kind of term, and what it sees of a term.",
         stretch=True,
-        characters=17,
+        characters=32,
     ),
     Column("limits", "DF limits", "The chosen DF limits: at least so many documents, at most this share."),
     Column("before", "Terms", "The terms of this kind in the training documents."),
     Column("after", "Used", "The terms that are left after shrinking."),
     Column("score", "Score", "Its score on training documents that it was not fitted on.", score_text),
     Column(
-        "seconds", "Time", "How long it took to train.", lambda time: "" if time is None else duration(time)
+        "seconds", "Time", "How long it took to train.", lambda time: "" if time is None else f"{time:,.1f} s"
     ),
 )
 _SCHEMA = pa.schema(
-    dict.fromkeys(("fate", "problem", "learner", "kind", "limits"), pa.string())
+    dict.fromkeys(("fate", "problem", "model", "limits"), pa.string())
     | {"before": pa.int64(), "after": pa.int64(), "score": pa.float64(), "seconds": pa.float64()}
 )
 
 
 def _record(model: Summary, kept: Sequence[Spec] | None) -> Row:
     spec, cell = model.spec, model.chosen
-    record: Row = {"learner": spec.learner.label, "kind": f"{spec.gram.label}, {spec.values.label}"}
+    record: Row = {"model": spec.label}
     if model.problem:
         return record | {"fate": "Failed", "problem": model.problem}
     return record | {

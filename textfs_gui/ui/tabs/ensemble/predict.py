@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.storage.atomic import check_destination
+from textfs_gui.storage.suffixes import labels
 from textfs_gui.ui.dialogs import ask_existing_file, ask_file_to_open, ask_file_to_save
 from textfs_gui.ui.session import Failed, Session
 from textfs_gui.ui.startup import import_everything
@@ -99,5 +100,5 @@ class Prediction:
         def chosen(path: Path) -> None:
             session.jobs.start(_JOB, "Predicting", partial(work, path), partial(done, path), self.failed)
 
-        name, kinds = f"{source.path.stem} predicted", dict.fromkeys(TABLE_WRITERS, "Table")
+        name, kinds = f"{source.path.stem} predicted", labels(TABLE_WRITERS)
         ask_file_to_save(self.parent, "Save the rows with their classes", name, kinds, chosen)

@@ -31,7 +31,7 @@ _GRID_TITLE = "Score by DF limits"
 _GRID_HINT = (
     "The model chosen in the table is scored here for each pair of DF limits, unless lasso shrank it."
 )
-_PRUNING_HINT = "Press Run. When the base models are done, the score is drawn here as they are pruned."
+_PRUNING_HINT = "When the base models are done, the score is drawn here as they are pruned."
 _VALIDATE_TIP = "Repeat the whole procedure on several splits of all the documents, and average the scores."
 
 
@@ -81,7 +81,7 @@ class EnsembleTab(RunTab):
         return Unkept("An ensemble that is being trained or validated") if self.runner.busy else None
 
     def clear(self) -> None:
-        self._show(View(()), "", "No ensemble has been trained yet.")
+        self._show(View(()), "", "No ensemble has been trained yet. Tick the base models, and press Run.")
 
     def leave_dataset(self) -> None:
         self._workshop = self._validated = None
@@ -110,19 +110,21 @@ class EnsembleTab(RunTab):
             self.runner.expect(partial(self._workshop.forecast, settings), meanwhile)
 
     def show_state(self) -> None:
-        result, settings = self.kept.result if self.kept else None, self.form.settings
-        reason = self.session.result_staleness(result) if result else ""
+        settings, current, warnings = self.form.settings, False, []
+        if self.kept is not None:
+            result = self.kept.result
+            reason = self.session.result_staleness(result)
+            warnings.append(self.out_of_date(reason, result.pins, "this ensemble was made"))
+            current = result.settings == settings and not any(warnings)
+        if failed := [model for model in self.table.models if model.problem]:
+            warnings.append(
+                f"{counted(len(failed), 'model')} failed. {failed[0].spec.label}: {failed[0].problem}"
+            )
+        self.warning.say("\n".join(filter(None, warnings)))
         self.validate_button.setEnabled(self.form.valid and not self.runner.busy)
-        self.lead_with(
-            self.bar.save_button, current=result is not None and result.settings == settings and not reason
-        )
+        self.lead_with(self.bar.save_button, current=current)
         # Beside other settings, the score would pass for theirs.
         self.validation.setVisible(self._validated == settings)
-        lines = [f"Out of date: {reason} since this ensemble was made. Save it, or run again."] * bool(reason)
-        if failures := [model for model in self.table.models if model.problem]:
-            first = failures[0]
-            lines.append(f"{counted(len(failures), 'model')} failed. {first.spec.label}: {first.problem}")
-        self.warning.say("\n".join(lines))
 
     def run(self) -> None:
         workshop, settings = self._workshop, self.form.settings

@@ -1,5 +1,6 @@
 """Where a ranking is cut: three boxes that show one cut, the size to suggest, and the cut's score."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,11 +12,11 @@ from textfs_gui.engine.filters.settings import FilterSettings
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Offer
 from textfs_gui.ui.tabs.filters.work import Cut, Ranked
-from textfs_gui.ui.widgets.editors import NumberEditor
 from textfs_gui.ui.widgets.form import SettingsForm
 from textfs_gui.ui.widgets.method_form import MethodForm
+from textfs_gui.ui.widgets.numbers import NumberEditor
 from textfs_gui.ui.widgets.offer_bar import OfferBar
-from textfs_gui.ui.widgets.parts import Notice, button
+from textfs_gui.ui.widgets.parts import Commands, Notice, button
 from textfs_gui.ui.widgets.tab import section
 from textfs_gui.ui.wording import in_sentence
 
@@ -54,7 +55,7 @@ class Cutter(QObject):
             self.form.add_row(field.title or "", (field.description or "").partition(";")[0], editor)
             editor.edited.connect(partial(self._edited, name))
         self.problem = Notice(narrow=True)
-        link = button("Suggest a size", self.suggest, _SUGGEST_TIP, "link")
+        link = button("Suggest a size", self._suggest, _SUGGEST_TIP, "link")
         self.section = section("Cut", self.form, self.problem, link=link)
         session.forms.add("filter cut", lambda: FilterSettings(**self._asked), self._restore)
 
@@ -70,7 +71,11 @@ class Cutter(QObject):
             if "threshold" in self._asked or not self._asked_by_user:
                 self._asked = {}
         elif not self._asked and self._suggested is not None:
-            self._asked, self._asked_by_user = {"size": self._suggested.at}, False
+            self._hold(self._suggested.at)
+
+    def _hold(self, size: int) -> None:
+        """Stay at this size, but only until the data changes."""
+        self._asked, self._asked_by_user = {"size": size}, False
 
     def leave(self, summary: str = "", *, other_filter: bool = False) -> None:
         """One filter's threshold means nothing to another, but the size that it gave does."""
@@ -89,7 +94,16 @@ class Cutter(QObject):
             self._asked["size"] = ranked.possible(self._asked["size"])
         self._cut()
 
-    def suggest(self) -> None:
+    def commands(self) -> Commands:
+        """A shortcut does not end the typing of a cut, as a click does."""
+
+        def after_typing(act: Callable[[], object]) -> object:
+            return self.form.commit() and act()
+
+        own = {name: partial(after_typing, act) for name, act in self._bar.commands().items()}
+        return {"run": self._suggest, **own}
+
+    def _suggest(self) -> None:
         self._ask({})
 
     def drag_to(self, _line: int, threshold: float) -> None:
@@ -145,6 +159,10 @@ class Cutter(QObject):
             self._suggested = point
             self._cut()
 
+        def stopped() -> None:
+            self._hold(len(meanwhile.selection.columns))
+            self._cut()
+
         self._bar.show_offer(meanwhile, "for now. Looking for a better size…")
         self._session.jobs.start(
             _SCORING,
@@ -152,7 +170,7 @@ class Cutter(QObject):
             partial(ranked.suggest, settings),
             done,
             self._bar.summary.setText,
-            stopped=partial(self._ask, {"size": settings.size}),
+            stopped=stopped,
         )
 
     def _score(self, ranked: Ranked, settings: FilterSettings, offer: Offer) -> None:

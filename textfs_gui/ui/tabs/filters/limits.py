@@ -25,7 +25,7 @@ from textfs_gui.ui.widgets.runner import Runner
 from textfs_gui.ui.widgets.tab import section, split
 from textfs_gui.ui.wording import counted, percent
 
-_HINT = "Press Tune limits. A model is cross-validated for each pair of limits, and the scores appear here."
+_HINT = "“Tune limits” cross-validates a model for each pair of limits, and draws the scores here."
 _TUNE_TIP = "Find the DF limits with which a model scores best."
 _USE = "Use these limits"
 

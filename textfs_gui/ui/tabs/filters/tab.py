@@ -69,7 +69,6 @@ class FiltersTab(Tab):
         self._cutter = cutter = Cutter(session, self.methods, self.offer_bar)
         self.cut_editors = cutter.editors
         self.limits = limits = LimitsPage(session, self.methods)
-        self.tune_button = limits.runner.button
         self.keywords = Keywords(session, "filter keywords", 20)
         self.sizes = sizes = SizePage(session, self.methods)
         body = split("filters", panel(row(self.histogram, self.top_terms)), self.table, 48)
@@ -112,7 +111,7 @@ class FiltersTab(Tab):
             return page.runner.commands()
         if page is self.keywords:
             return table_commands(self) | self.keywords.commands()
-        return {"run": self._cutter.suggest} | table_commands(self) | self.offer_bar.commands()
+        return table_commands(self) | self._cutter.commands()
 
     def _turned(self) -> None:
         for part, pages in self._beside.items():

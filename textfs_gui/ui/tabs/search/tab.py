@@ -67,7 +67,6 @@ class SearchTab(RunTab):
         self.methods.changed.connect(self.settings_changed)
         self._earlier.changed.connect(self.settings_changed)
         self.charts.sizes.picked.connect(self._pick)
-        session.pinning.changed.connect(self.show_state)
         self.methods.keep_in(session, "search")
         session.forms.add(
             "search candidates", lambda: self._earlier.name(self.form.settings), self._earlier.restore
@@ -95,7 +94,7 @@ class SearchTab(RunTab):
         self.plan, self.review, self._offered = None, None, []
         self.charts.clear()
         self.table.clear()
-        self.status.setText("No search has run yet.")
+        self.status.setText("No search has run yet. Choose one, and press Run.")
         self.offer_bar.problem.clear()
         self.offer_bar.show_offer(None, "")
 
@@ -124,18 +123,16 @@ class SearchTab(RunTab):
 
     def _show_caveat(self) -> None:
         """A list that goes against a later pin or ban is not on offer."""
-        plan, pins = self.plan, self.session.pinning.pins
-        reason = self.session.staleness(plan.dataset.origin) if plan else ""
-        defiant = plan is not None and plan.defies(pins, self.table.model.table)
+        plan = self.plan
+        defiant = plan is not None and plan.defies(self.session.pinning.pins, self.table.model.table)
         self.offer_bar.bar(defiant)
-        if defiant:
-            self.warning.say("This list goes against a pin or ban made since the search began. Run again.")
-        elif reason:
-            self.warning.say(f"Out of date: {reason} since this search began. Keep its list, or run again.")
-        elif plan is not None and plan.dataset.pins != pins:
-            self.warning.say("Pins or bans have changed since this search began. Run again to use them.")
-        else:
+        if plan is None:
             self.warning.clear()
+        elif defiant:
+            self.warning.say("This list goes against a pin or ban made since the search began. Run again.")
+        else:
+            reason = self.session.staleness(plan.dataset.origin)
+            self.warning.say(self.out_of_date(reason, plan.dataset.pins, "this search began"))
 
     def run(self) -> None:
         self._search(self._planned())
