@@ -13,6 +13,7 @@ SOUND = {
     "a.json": '{"train": [{"text": "one", "label": ["a"]}], "test": [["two", "b"]], "n": {"0": {}}}',
     "columns.json": '{"columns": ["text", "label"], "data": [["one", "a"], ["two", "b"]]}',
     "a.jsonl": '{"text": "one", "label": 1}\n{"text": "two", "label": {"x": 2}}\n',
+    "flat.json": '[{"text": "one", "label": 1}, {"text": "two", "label": 2, "seen": true}]',
     "a.arff": "@relation r\n@attribute t string\n@attribute c {a,b}\n@data\n'one',a\n{0 two,1 b}\n",
     "a.txt": "__label__a one\ntwo __label__b\n",
     "a.mbox": "From a 10:00\nSubject: =?utf-8?b?w6k=?=\nContent-Type: text/html; charset=utf-8\n\n<p>one\n",
@@ -35,3 +36,21 @@ def test_documents_or_a_refusal(write, load, name, edits):
         assert "\n" not in str(error)
     else:
         assert len(corpus) + len(corpus.skipped) == corpus.source.found
+
+
+def test_half_an_emoji_in_a_key(read):
+    assert read('[{"text": "one", "\\udc00": 1}]').columns == ("text", "?")
+
+
+def test_arff_values_that_trip_the_library(load, refusal):
+    top = "@relation r\n@attribute t string\n@attribute n integer\n@attribute c "
+    assert "@attribute lines" in refusal(top + "{}\n@data\n")
+    corpus = load(top + "{a,b}\n@data\none,1,a\ntwo,inf,a\nthree,3,b\n", label="c")
+    assert corpus.skipped["row"].to_pylist() == [7]
+
+
+def test_mail_that_trips_the_parsers(read):
+    envelope = "From a 10:00\nSubject: hello\n"
+    endless = f"{envelope}Content-Type: text/html\n\n<p>one &#{'9' * 5000};\n"
+    deep = envelope + "Content-Type: message/rfc822\n\n" * 2000
+    assert read(endless + deep).table["text"].to_pylist() == ["hello\none \ufffd", ""]

@@ -175,7 +175,8 @@ def _record_table(name: str, records: list[dict[str, Any]], progress: Progress) 
             batch = [_flatten(record, "", {}) for record in written]
         columns: dict[str, list[Any]] = {}
         for key in dict.fromkeys(chain.from_iterable(batch)):
-            column = names.setdefault(fold(key), key)
+            column = key.encode(errors="replace").decode()  # a key may hold half an emoji
+            column = names.setdefault(fold(column), column)
             check_shape(name, len(records), len(names))
             earlier = columns.get(column, [""] * len(batch))
             columns[column] = [record.get(key, cell) for record, cell in zip(batch, earlier, strict=True)]

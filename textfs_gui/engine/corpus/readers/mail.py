@@ -11,23 +11,14 @@ from html.parser import HTMLParser
 from textfs_gui.engine.corpus.decoding import to_utf8
 
 _HEADERS = re.compile(rb"(?:\xef\xbb\xbf)?(?:From .*\n)?((?:[A-Za-z][\w.-]*:.*\n(?:[ \t].*\n)*)+)")
+_KNOWN_HEADERS = set(b"from to subject date message-id received mime-version content-type".split())
 _ENVELOPE = re.compile(rb"^From .*\d\d:\d\d.*\n(?=[\w-]+:)|^From \S*\s*?\n(?=[\w-]+:)", re.MULTILINE)
 
 
 def is_mail(data: bytes) -> bool:
     block = _HEADERS.match(data[: 1 << 16])
     names = set(re.findall(rb"(?m)^([\w-]+):", block[1].lower())) if block else set()
-    known = {
-        b"from",
-        b"to",
-        b"subject",
-        b"date",
-        b"message-id",
-        b"received",
-        b"mime-version",
-        b"content-type",
-    }
-    return len(names & known) >= (1 if data.startswith(b"From ") else 2)
+    return len(names & _KNOWN_HEADERS) >= (1 if data.startswith(b"From ") else 2)
 
 
 class _VisibleText(HTMLParser):
@@ -88,7 +79,8 @@ def _body(part: Message, encoding: str | None) -> str:
     if part.get_content_subtype() != "html":
         return text.strip()
     parser = _VisibleText()
-    parser.feed(text.replace("<![", "<!-"))  # Outlook's conditional sections make the parser raise
+    # Outlook's conditional sections make the parser raise, and so do endless character numbers.
+    parser.feed(re.sub(r"&#\d{100,};?", "\ufffd", text.replace("<![", "<!-")))
     parser.close()
     return " ".join("".join(parser.pieces).split())
 
@@ -99,5 +91,9 @@ def mail_texts(data: bytes, encoding: str | None) -> Iterator[str]:
     envelopes = _ENVELOPE.finditer(data) if data.startswith(b"From ") else ()
     starts = [0, *(envelope.start() for envelope in envelopes if envelope.start())]
     for start, end in zip(starts, [*starts[1:], len(data)], strict=True):
-        message = email.message_from_bytes(data[start:end])
-        yield f"{_subject(message, encoding)}\n{_body(message, encoding)}".strip()
+        try:
+            message = email.message_from_bytes(data[start:end])
+            text = f"{_subject(message, encoding)}\n{_body(message, encoding)}"
+        except RecursionError:  # parts within parts by the hundred: it is skipped as having no text
+            text = ""
+        yield text.strip()

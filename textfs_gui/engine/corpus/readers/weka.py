@@ -19,6 +19,7 @@ from textfs_gui.engine.corpus.source import Layout, Reading
 
 _ATTRIBUTE = re.compile(r"""(?i)\s*@attribute\s+('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^\s{]+)\s*(.*)""")
 _BYTES_A_CELL = 100
+_INVALID = (arff.ArffException, ValueError, IndexError, OverflowError)
 _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 
 
@@ -50,7 +51,7 @@ def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> 
     ]
     try:
         names = distinct_names(attribute for attribute, _ in arff.load(header)["attributes"])
-    except (arff.ArffException, ValueError):
+    except _INVALID:
         raise TextFSError(
             f"The @attribute lines of {name} are truncated, invalid or relational. Export it again."
         ) from None
@@ -62,7 +63,7 @@ def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> 
                 records[number] = record
                 check_shape(name, len(records), len(names))
             break
-        except (arff.ArffException, ValueError):  # the library gives up at a bad line, so it starts anew
+        except _INVALID:  # the library gives up at a bad line, so it starts anew
             invalid.append(number)
     if invalid[-1:] == [number] and not data.endswith((b"\n", b"\r")):
         raise problems.damaged(name)
