@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QWidget
 
 from textfs_gui.engine.core.pins import Term
 from textfs_gui.ui.session import Session
-from textfs_gui.ui.tables.model import Column
 from textfs_gui.ui.tables.terms import TERM, TermTable
 from textfs_gui.ui.tables.view import table_commands
 from textfs_gui.ui.widgets.parts import Commands, button, column, label, row
@@ -17,7 +16,6 @@ _ABOUT = (
     "method makes, and a banned one is in none. Results that you have kept do not change."
 )
 _SCHEMA = pa.schema(dict.fromkeys(Term.model_fields, pa.string()))
-_COLUMNS = TERM, Column("kind", "Kind", "The same spelling may be a word, a stem and a concept.")
 
 
 class PinsPage(QWidget):
@@ -46,7 +44,7 @@ class PinsPage(QWidget):
         if not self.isVisible():
             return
         for table, terms in ((self.pinned, pinning.pins.pinned), (self.banned, pinning.pins.banned)):
-            table.show_table(pa.Table.from_pylist(list(map(vars, terms)), _SCHEMA), _COLUMNS)
+            table.show_table(pa.Table.from_pylist(list(map(vars, terms)), _SCHEMA), [TERM])
         for step, steps in ((self._undo, pinning.done), (self._redo, pinning.undone)):
             step.setEnabled(bool(steps))
             step.setToolTip(tooltip(f"{step.text()} {steps[-1][0]}" if steps else ""))

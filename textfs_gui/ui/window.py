@@ -13,7 +13,6 @@ from textfs_gui.storage.versions import is_project
 from textfs_gui.ui import preferences, theme
 from textfs_gui.ui.dialogs import CrashDialog, ask_file_to_open, ask_folder
 from textfs_gui.ui.dock import Dock
-from textfs_gui.ui.help import HelpWindow
 from textfs_gui.ui.icons import IconLabel
 from textfs_gui.ui.main_tabs import MainTabs, tab_icon
 from textfs_gui.ui.menus import Menus
@@ -42,7 +41,6 @@ class MainWindow(QMainWindow):
         self.projects = Projects(self, self.session)
         self.recovering = Recovering(self.projects, self.session)
         self._discarding = False
-        self._help: HelpWindow | None = None
         self.problem = Notice()
         self.tabs = MainTabs()
         self.pages = {entry.title: self._add_page(entry) for entry in TABS}
@@ -142,9 +140,11 @@ class MainWindow(QMainWindow):
 
     def show_help(self, section: str = "") -> None:
         """Unless one is named, the section is that of the tab in view."""
+        from textfs_gui.ui.help import HelpWindow
+
         at_the_start = self.session.shown is None and self.tabs.currentIndex() == 0
-        self._help = self._help or HelpWindow(self)
-        self._help.show_section(section or ("Getting started" if at_the_start else self.tabs.title))
+        window = self.findChild(HelpWindow) or HelpWindow(self)
+        window.show_section(section or ("Getting started" if at_the_start else self.tabs.title))
 
     def commands(self) -> Commands:
         """Those that need no part to be in view."""
