@@ -121,7 +121,7 @@ class Compare(LazyPage):
             section("Chart them", self._chart_button),
         )
         side = panel(column(*parts, margin=12, gap=10, grow=scroll), "side")
-        side.setFixedWidth(34 * self.fontMetrics().horizontalAdvance("x"))
+        side.setFixedWidth(32 * self.fontMetrics().horizontalAdvance("x"))
         return side
 
     def commands(self) -> Commands:

@@ -64,7 +64,7 @@ class ValidationPage(ResultPage):
         about = label(_ABOUT, "muted", wrap=True)
         settings = panel(column(about, self.form, self.problem, self.run_button, margin=10), "card")
         side = panel(column(settings, self.rounds, grow=self.rounds))
-        side.setFixedWidth(50 * self.fontMetrics().horizontalAdvance("x"))
+        side.setFixedWidth(18 * self.fontMetrics().height())
         main = column(self.headline, self.table, grow=self.table)
         self.setLayout(row(side, main, grow=main))
 
