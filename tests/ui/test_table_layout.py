@@ -23,6 +23,7 @@ def test_a_stretched_column_takes_the_spare_width_but_is_never_squeezed(qtbot):
         qtbot.wait(10)
         assert header.sectionSize(0) >= least
         assert (header.length() == table.view.viewport().width()) == (width == 900)
+    assert least < header.sectionSize(0) < 0.65 * header.length()
 
 
 def test_a_screen_reader_is_told_what_a_table_holds(qtbot):

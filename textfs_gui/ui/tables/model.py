@@ -106,6 +106,7 @@ class ArrowModel(QAbstractTableModel):
         self.columns: Sequence[Column] = ()
         self.rows: Ints | None = None
         self.kept: Bools | None = None
+        self.sorted_by: str | None = None
         self.font_of: Callable[[Row, Column], QFont | None] | None = None
         self._count = 0
         self._numeric: list[bool] = []
@@ -168,4 +169,7 @@ class ArrowModel(QAbstractTableModel):
         if role == _ALIGNMENT:
             return _RIGHT if self._numeric[section] else _LEFT
         column = self.columns[section]
-        return column.title if role == _DISPLAY else tooltip(column.tip) if role == _TIP else None
+        if role == _DISPLAY:
+            under_arrow = self._numeric[section] and column.name == self.sorted_by
+            return column.title + "\N{EN SPACE}" * under_arrow
+        return tooltip(column.tip) if role == _TIP else None

@@ -9,18 +9,18 @@ from PySide6.QtCore import QItemSelectionModel, QModelIndex, QSize, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHeaderView, QLineEdit, QSizePolicy, QTableView, QWidget
 
 from textfs_gui.engine.core.arrays import Bools, Ints
+from textfs_gui.storage.suffixes import labels
 from textfs_gui.storage.tables import TABLE_WRITERS, save_table
 from textfs_gui.ui.dialogs import ask_file_to_save
 from textfs_gui.ui.jobs import Jobs
 from textfs_gui.ui.session import session_of
 from textfs_gui.ui.tables.model import ArrowModel, Column, arrange, is_numeric
+from textfs_gui.ui.tables.widths import ColumnWidths
 from textfs_gui.ui.widgets.parts import Commands, IconButton, column, label, panel, row
 from textfs_gui.ui.wording import counted
 
 # A table of fewer bytes is arranged in less time than it takes to start a thread and flicker.
 _SMALL = 200_000
-_MEASURED_ROWS = 24
-_WIDEST = 220
 
 
 def style_rows(view: QTableView) -> None:
@@ -46,7 +46,7 @@ def export_table(widget: QWidget, name: str, table: Callable[[], pa.Table]) -> N
     def chosen(path: Path) -> None:
         session_of(widget).export("the table", path, lambda progress: save_table(table(), path, progress))
 
-    ask_file_to_save(widget, "Export table", name, dict.fromkeys(TABLE_WRITERS, "Table"), chosen)
+    ask_file_to_save(widget, "Export table", name, labels(TABLE_WRITERS), chosen)
 
 
 class Table(QFrame):
@@ -72,11 +72,9 @@ class Table(QFrame):
         self._columns: Sequence[Column] = ()
         self._kept: Bools | None = None
         self._sort: tuple[str, bool] | None = None
-        # Of the columns that stretch, by section.
-        self._least_widths: dict[int, int] = {}
         self.model = ArrowModel()
         self.view = self._make_view()
-        self.view.horizontalHeader().geometriesChanged.connect(self._stretch)
+        self._widths = ColumnWidths(self.view)
         self.view.setAccessibleName(title)
         self.view.horizontalHeader().setAccessibleName(f"Columns of {title}")
         self.title = label(title, "heading")
@@ -85,7 +83,6 @@ class Table(QFrame):
         self.find_box = QLineEdit(self, placeholderText="Find", clearButtonEnabled=True)
         self.find_box.setAccessibleName(f"Find in {title}")
         self.find_box.setToolTip("Show only the rows that hold this text.")
-        self.find_box.setProperty("role", "find")
         self.find_box.setMaximumWidth(180)
         self.find_box.hide()
         self.find_box.textChanged.connect(self._arrange)
@@ -189,10 +186,10 @@ class Table(QFrame):
 
     def _show_rows(self, rows: Ints | None) -> None:
         fresh = self.model.table is not self._table
-        self.model.kept = self._kept
+        self.model.kept, self.model.sorted_by = self._kept, self._sort[0] if self._sort else None
         self.model.reset(self._table, self._columns, rows)
         if fresh:
-            self._fit_columns()
+            self._widths.fit(self._table, self._columns)
         names = [column.name for column in self._columns]
         header = self.view.horizontalHeader()
         header.setSortIndicatorShown(self._sort is not None)
@@ -206,37 +203,6 @@ class Table(QFrame):
         self.find_box.setVisible(self._findable and bool(self._columns))
         self.export_button.setVisible(bool(self._columns))
         self.rearranged.emit()
-
-    def _fit_columns(self) -> None:
-        """From the first rows and the last: Qt's own way asks Python about a thousand."""
-        metrics, header = self.view.fontMetrics(), self.view.horizontalHeader()
-        records = self._table.slice(0, _MEASURED_ROWS).to_pylist()
-        records += self._table.slice(max(len(self._table) - 1, 0)).to_pylist()
-        self._least_widths = {}
-        for section, shown in enumerate(self._columns):
-            texts = [shown.text(record[shown.name])[:60] for record in records]
-            extra = 38 if shown.classes else 30 if shown.remark else 22
-            width = max((metrics.horizontalAdvance(text) + extra for text in texts), default=0)
-            least = max(
-                metrics.horizontalAdvance(shown.title) + 24, shown.characters * metrics.averageCharWidth()
-            )
-            header.setSectionResizeMode(section, QHeaderView.ResizeMode.Interactive)
-            header.resizeSection(section, min(least if shown.stretch else max(width, least), _WIDEST))
-            if shown.stretch:
-                self._least_widths[section] = header.sectionSize(section)
-        self._stretch()
-
-    def _stretch(self) -> None:
-        """Qt would squeeze a stretched column to nothing. Where there is too little room, scroll instead."""
-        header, least = self.view.horizontalHeader(), self._least_widths
-        taken = sum(header.sectionSize(section) for section in range(header.count()) if section not in least)
-        fits = self.view.viewport().width() - taken >= len(least) * max(least.values(), default=0)
-        mode = QHeaderView.ResizeMode.Stretch if fits else QHeaderView.ResizeMode.Interactive
-        for section, width in least.items():
-            if section < header.count() and header.sectionResizeMode(section) != mode:
-                header.setSectionResizeMode(section, mode)
-                if not fits:
-                    header.resizeSection(section, width)
 
 
 def table_commands(page: QWidget) -> Commands:
