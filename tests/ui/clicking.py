@@ -142,8 +142,8 @@ class User:
 
     def name_file(self, path, *, wait=True):
         box = self.dialog(QFileDialog).findChild(QLineEdit, "fileNameEdit")
-        box.selectAll()
-        QTest.keyClicks(box, str(path))
+        # Pasted: typing would select each folder on the way, and off screen Qt may then open that instead.
+        box.setText(str(path))
         QTest.keyClick(box, Qt.Key.Key_Return)
         if wait:
             self.wait()

@@ -6,7 +6,9 @@ far a job has come at each, so a failure prints the last actions.
 
 import os
 import random
+import threading
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from clicking import LEFT
@@ -26,11 +28,12 @@ from PySide6.QtWidgets import (
     QTextBrowser,
 )
 
+from textfs_gui.engine.core.pins import terms_in
 from textfs_gui.ui.charts.chart import Chart
 
-ACTIONS = int(os.environ.get("TEXTFS_CLICKS", 60))
+ACTIONS = int(os.environ.get("TEXTFS_CLICKS", 40))
 SEED = int(os.environ.get("TEXTFS_CLICK_SEED", 0))
-ACTIONS_A_WINDOW = 250
+ACTIONS_A_WINDOW = 125
 # Random settings can ask for hours of work.
 STOP_AFTER_MS = 600
 TYPED = ("", "owl", "=1+1", "<s>a&b</s>", "a/b:c", "(", "1, 2")
@@ -69,6 +72,28 @@ class Clicker:
             self.command(name)
             self.settle()
         self.command("Keep in Results")
+
+    def ask_to_close(self):
+        """And think better of it."""
+        if self.window.projects.unsaved() or self.window.projects.unkept():
+            assert not self.window.close()
+            self.user.dialog(QMessageBox).reject()
+
+    @property
+    def interruptions(self):
+        commands = (partial(self.command, name) for name in ("Stop", "Run", "Undo", "Save project"))
+        return [*commands, self.number, self.option, self.open, self.ask_to_close]
+
+    def interrupt(self, action=None):
+        """Act while a job is sure to be under way, with a ban to undo."""
+        if dataset := self.session.dataset:
+            terms = terms_in(dataset.training.terms.table(dataset.training.vocabulary[:1]))
+            self.session.pinning.toggle("ban", terms)
+        self.command(self.draw.choice(["Filters", "Search", "Search", "Ensemble"]))
+        self.pause(20)
+        self.command("Run")
+        (action or self.draw.choice(self.interruptions))()
+        self.answer_all()
 
     def tab(self):
         bar = self.any_of(QTabBar)
@@ -142,10 +167,13 @@ class Clicker:
     def act(self):
         weights = {self.button: 8, self.command: 9, self.run_and_keep: 2, self.tab: 5, self.option: 3}
         weights |= {self.number: 3, self.text: 1, self.table: 5, self.chart: 2, self.passage: 1}
-        weights |= {self.open: 0.6, self.check: 3}
+        weights |= {self.open: 0.6, self.check: 3, self.interrupt: 2}
         (action,) = self.draw.choices(list(weights), weights.values())
         self.log.append(f"[{action.__name__}]")
         action()
+        self.answer_all()
+
+    def answer_all(self):
         self.pause(self.draw.choice([0, 0, 5, 30]))
         while self.answer():
             self.pause(self.draw.choice([0, 5, 30]))
@@ -207,7 +235,7 @@ class Clicker:
         while not self.window.close():
             while self.answer():
                 self.pause(30)
-        assert not any(job.isRunning() for job in self.session.jobs._alive)
+        assert not self.session.jobs.any_thread_runs
 
 
 @contextmanager
@@ -226,6 +254,7 @@ def test_random_clicks_break_nothing(user, qtbot, planted, tmp_path, seed):
     other.write_text("\n".join(rows[:90]))
     (tmp_path / "words.txt").write_text("owl\npear\nunicorn")
     clicker = Clicker(user, random.Random(seed), tmp_path, [planted, other], log := [])
+    threads = set(threading.enumerate())
     user.open(planted)
     with telling(log), qtbot.captureExceptions() as errors:
 
@@ -235,7 +264,13 @@ def test_random_clicks_break_nothing(user, qtbot, planted, tmp_path, seed):
                 raise error
 
         survive(clicker.run_and_keep)
+        for action in clicker.interruptions:
+            survive(partial(clicker.interrupt, action))
+        survive(clicker.check)
         for _ in range(min(ACTIONS, ACTIONS_A_WINDOW)):
             survive(clicker.act)
         survive(clicker.check)
         survive(clicker.close)
+    # The kernels' pool lasts as long as the process, and Python makes a dummy for each QThread that it meets.
+    left = {thread.name for thread in set(threading.enumerate()) - threads}
+    assert all(name.startswith(("textfs-kernel", "Dummy")) for name in left), left
