@@ -1,10 +1,13 @@
 """Every fast objective against scikit-learn on the same folds."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from planted import planted_counts
+from planted import objective_over, packed, planted_counts
+from scipy.sparse import csc_array
 from sklearn import metrics
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
@@ -17,9 +20,10 @@ from textfs_gui.engine.core.metrics import scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import ClassWeights, Metric, Model, Scoring, Weighting
 from textfs_gui.engine.core.split import assign_folds
-from textfs_gui.engine.objectives.base import Subsets
-from textfs_gui.engine.objectives.linear import LinearObjective
-from textfs_gui.engine.objectives.models import objective_for
+from textfs_gui.engine.objectives import base
+from textfs_gui.engine.objectives.layout import Task, lay_out
+from textfs_gui.engine.objectives.linear_model import LinearModel
+from textfs_gui.engine.objectives.predictions import ListModel
 
 QUIET = Progress()
 VARIANTS = [
@@ -32,7 +36,7 @@ VARIANTS = [
 
 @pytest.fixture(autouse=True)
 def tight_solver(monkeypatch):
-    monkeypatch.setattr(LinearObjective, "tolerance", 1e-11)
+    monkeypatch.setattr(LinearModel, "tolerance", 1e-11)
 
 
 class Case:
@@ -45,7 +49,7 @@ class Case:
         scorer = scorer_for(
             Scoring(metric=metric, target_class="1"), list(map(str, range(classes))), self.labels
         )
-        self.objective = objective_for(
+        self.objective = objective_over(
             self.counts, self.labels, self.folds, classes, scorer, model, weighting, weights
         )
 
@@ -88,8 +92,10 @@ class Case:
         for terms in (np.array([2, 5, 20]), np.array([0, 3])):
             neighbours = [np.setxor1d(subset, [term]) for term in terms]
             expected = np.array([self.expected(neighbour) for neighbour in neighbours])
-            stepped = position.neighbours(terms, QUIET, with_loss=True)
-            whole = self.objective.subsets(Subsets.of(neighbours), QUIET, with_loss=True)
+            stepped = position.neighbours(terms, QUIET)
+            whole = self.objective.subsets(packed(neighbours), QUIET, with_loss=True)
+            warm = self.objective.near(packed(neighbours), QUIET).subsets(packed(neighbours), QUIET)
+            assert warm.folds == pytest.approx(expected, abs=tolerance)
             assert stepped.folds == pytest.approx(expected, abs=tolerance)
             assert whole.folds == pytest.approx(expected, abs=tolerance)
 
@@ -121,17 +127,17 @@ def test_moves_break_ties_by_log_loss(model):
     position = Case(model, Metric.MACRO_F1, 3).objective.position(np.array([1, 2]), QUIET)
     reference = Case(model, Metric.LOG_LOSS, 3)
     expected = [-np.mean(reference.expected([1, 2, term])) for term in (3, 9)]
-    assert position.neighbours(np.array([3, 9]), QUIET, with_loss=True).loss == pytest.approx(
-        expected, abs=1e-4
-    )
+    assert position.losses(np.array([3, 9]), QUIET) == pytest.approx(expected, abs=1e-4)
 
 
 def test_whole_bayes_subsets_break_ties_by_the_true_class_falling_short():
     objective, subset = (case := Case(Model.BERNOULLI_NB, Metric.MACRO_F1, 3)).objective, np.arange(5)
-    logs = objective.position(subset, QUIET).log_probabilities()
-    shortfalls = logs.max(axis=1) - logs[np.arange(len(logs)), case.labels]
-    expected = np.mean([shortfalls[case.folds == fold].mean() for fold in range(4)])
-    assert objective.subsets(Subsets.of([subset]), QUIET, with_loss=True).loss == pytest.approx([expected])
+    values, shortfalls = case.counts[:, subset].sign().toarray(), []
+    for train, test in PredefinedSplit(case.folds).split():
+        logs = case.fitted(values[train], case.labels[train]).predict_log_proba(values[test])
+        shortfalls.append((logs.max(axis=1) - logs[np.arange(len(test)), case.labels[test]]).mean())
+    expected = np.mean(shortfalls)
+    assert objective.subsets(packed([subset]), QUIET, with_loss=True).loss == pytest.approx([expected])
 
 
 @pytest.mark.parametrize("classes", [2, 14])
@@ -160,11 +166,11 @@ def test_bayes_scores_do_not_depend_on_the_path(seed, classes, multinomial, memb
     counts, labels = planted_counts(documents=60, classes=classes, seed=seed)
     model = (Model.MULTINOMIAL_NB, Weighting.COUNTS) if multinomial else (Model.BERNOULLI_NB,)
     scorer = scorer_for(Scoring(), [], labels)
-    objective = objective_for(counts, labels, np.arange(60) % 3, classes, scorer, *model)
+    objective = objective_over(counts, labels, np.arange(60) % 3, classes, scorer, *model)
     subset = np.array(sorted(members))
     position = objective.position(subset, QUIET)
     for terms in (subset, np.setdiff1d(np.arange(24), subset)):
-        whole = objective.subsets(Subsets.of([np.setxor1d(subset, [term]) for term in terms]), QUIET)
+        whole = objective.subsets(packed([np.setxor1d(subset, [term]) for term in terms]), QUIET)
         assert position.neighbours(terms, QUIET).folds == pytest.approx(whole.folds, abs=1e-14)
 
 
@@ -174,15 +180,38 @@ def test_a_leader_of_the_screening_is_about_as_good_as_the_best_move(model, weig
     subset = np.array([0, 1, 2, 3, 4, 6, 8])
     position = case.objective.position(subset, QUIET)
     for terms in (subset, np.setdiff1d(np.arange(24), subset)):
-        losses = position.neighbours(terms, QUIET, with_loss=True).loss
+        losses = position.losses(terms, QUIET)
         leaders = np.argsort(-position.promise(terms, QUIET))[:4]
         assert losses[leaders].min() < losses.min() + 0.005
 
 
-@pytest.mark.parametrize("model", [Model.BERNOULLI_NB, Model.LOGISTIC])
 @pytest.mark.parametrize("classes", [2, 4])
-def test_out_of_fold_probabilities_give_the_fold_scores(model, classes):
-    case = Case(model, Metric.LOG_LOSS, classes)
-    position = case.objective.position(np.arange(6), QUIET)
-    own = position.log_probabilities()[np.arange(len(case.labels)), case.labels]
-    assert [own[case.folds == fold].mean() for fold in range(4)] == pytest.approx(position.folds, abs=1e-5)
+def test_lists_are_predicted_as_by_scikit_learn(classes):
+    case = Case(Model.LOGISTIC, Metric.LOG_LOSS, classes)
+    documents = SimpleNamespace(counts=case.counts, labels=case.labels, classes=range(classes))
+    lists = [np.array(terms) for terms in ([3, 1], [1, 3, 5, 7], [9], [7, 2, 1])]
+
+    def expected(terms, fold):
+        values, own = case.counts[:, terms].sign().toarray(), case.folds == fold
+        return case.fitted(values[~own], case.labels[~own]).predict_log_proba(values[own])
+
+    model = ListModel(Model.LOGISTIC, documents, case.folds, lists, QUIET)
+    together = model.a_list_a_fold(QUIET)
+    for fold, (terms, in_turn) in enumerate(zip(lists, model.each_list(2, QUIET), strict=True)):
+        assert together[case.folds == fold] == pytest.approx(expected(terms, fold), abs=1e-3)
+        assert in_turn == pytest.approx(expected(terms, 2), abs=1e-3)
+
+
+@pytest.mark.parametrize("presence", [False, True])
+def test_the_layout_holds_every_document_however_it_is_cut_up(presence, monkeypatch):
+    monkeypatch.setattr(base, "_LARGEST_PIECE", 5000)
+    (counts, labels), columns = planted_counts(), np.array([7, 0, 3])
+    task = Task(labels, np.arange(len(labels)) % 3, 3, scorer_for(Scoring(), [], labels))
+    problem, row_of = lay_out(counts, columns, presence, task, QUIET)
+    rows = csc_array((problem.values, problem.rows, problem.starts), shape=(len(problem.labels), 3))
+    assert rows.has_sorted_indices
+    assert (rows.toarray()[row_of] == (counts.sign() if presence else counts).toarray()[:, columns]).all()
+    assert (problem.labels[row_of] == labels).all()
+    assert (problem.folds[row_of] == task.folds).all()
+    assert (problem.copies == np.bincount(row_of)).all()
+    assert len(problem.labels) == len(np.unique(np.c_[rows.toarray(), problem.labels, problem.folds], axis=0))

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 from planted import planted_counts
 
+from textfs_gui.engine.core import memory
 from textfs_gui.engine.core.errors import Stopped, TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Metric, Model
@@ -16,6 +17,7 @@ from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.methods.searching import SearchRun
 from textfs_gui.engine.methods.table import SEARCHES, run_method
 from textfs_gui.engine.objectives import base
+from textfs_gui.engine.search import settings as search_settings
 from textfs_gui.engine.terms.counting import count_terms
 from textfs_gui.engine.terms.documents import Documents
 from textfs_gui.engine.terms.recipe import Recipe
@@ -262,3 +264,29 @@ def test_a_search_that_a_limit_ended_says_so(name, where):
     (note,) = run.notes()
     assert "time limit ended the search early" in note
     assert where in note
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_a_forecast_changes_no_result(name):
+    settings = brief(name, model=Model.SVM)
+    run = start(name, planted(), settings)
+    assert run.forecast(QUIET).review_seconds > 0
+    assert outcome(run.complete(QUIET)) == outcome(run_method(name, planted(), settings, QUIET))
+
+
+@pytest.mark.parametrize(
+    ("options", "first"), [({}, 20), ({"drop_share": 0}, 40), ({"model": Model.BERNOULLI_NB}, 40)]
+)
+def test_only_a_screened_backward_search_skips_the_long_tail(options, first, monkeypatch):
+    monkeypatch.setattr(search_settings, "_FEWEST_FITTED", 10)
+    run = start("backward", planted(), brief("backward", size=1, **options))
+    assert run.forecast(QUIET).evaluations == (selection := run.complete(QUIET)).evaluations
+    assert (selection.history[0].at, selection.history[-1].at) == (first, 1)
+    assert len(run.selection(40, QUIET).columns) == first
+
+
+def test_a_search_that_cannot_fit_in_memory_is_refused_before_it_starts(monkeypatch):
+    monkeypatch.setattr(memory, "free_bytes", lambda: 50 << 20)
+    start("genetic", planted(), brief("genetic", size=30))
+    with pytest.raises(TextFSError, match=r"This search needs about .* Use fewer"):
+        start("genetic", planted(), brief("genetic", size=30, population=10_000))

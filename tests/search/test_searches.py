@@ -7,15 +7,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from planted import planted_counts
+from planted import objective_over, packed, planted_counts
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.metrics import scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Metric, Model, Scoring
-from textfs_gui.engine.objectives.base import Objective, Scores, Subsets, highest
-from textfs_gui.engine.objectives.linear import LinearObjective
-from textfs_gui.engine.objectives.models import objective_for
+from textfs_gui.engine.objectives.base import Objective, Scores, highest
+from textfs_gui.engine.objectives.linear_model import LinearModel
 from textfs_gui.engine.search import settings
 from textfs_gui.engine.search.annealing import Annealing
 from textfs_gui.engine.search.ants import Ants
@@ -37,13 +36,13 @@ RANDOMISED = [
 
 @pytest.fixture(autouse=True)
 def tight_solver(monkeypatch):
-    monkeypatch.setattr(LinearObjective, "tolerance", 1e-11)
+    monkeypatch.setattr(LinearModel, "tolerance", 1e-11)
 
 
 def objective_of(terms, model=Model.BERNOULLI_NB, seed=0, metric=Metric.MACRO_F1):
     counts, labels = planted_counts(terms=terms, seed=seed)
     scorer = scorer_for(Scoring(metric=metric), [], labels)
-    return objective_for(counts, labels, np.arange(len(labels)) % 4, 3, scorer, model)
+    return objective_over(counts, labels, np.arange(len(labels)) % 4, 3, scorer, model)
 
 
 def finish(search):
@@ -54,7 +53,7 @@ def finish(search):
 
 def plain_best(subsets, *problem):
     """The best by score, then by log loss; and its score."""
-    batch = Subsets.of([np.array(sorted(one)) for one in subsets])
+    batch = packed([np.array(sorted(one)) for one in subsets])
     scores, likelihoods = (
         objective_of(*problem, metric=metric).subsets(batch, QUIET).mean
         for metric in (Metric.MACRO_F1, Metric.LOG_LOSS)
@@ -126,7 +125,7 @@ def test_best_subset_equals_plain_enumeration(model, largest):
     assert search.evaluations == subset_count(9, largest)
     for size in range(1, largest + 1):
         subsets = [np.array(subset) for subset in combinations(range(9), size)]
-        scores = [objective.subsets(Subsets.of([subset]), QUIET).mean[0] for subset in subsets]
+        scores = [objective.subsets(packed([subset]), QUIET).mean[0] for subset in subsets]
         assert search.subset(size).tolist() == subsets[np.argmax(scores)].tolist()
 
 

@@ -11,7 +11,15 @@ from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.errors import Stopped
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
-from textfs_gui.engine.methods.candidates import Field, check_size, folds_of, objective_on, start_search
+from textfs_gui.engine.methods.candidates import (
+    Field,
+    check_memory,
+    check_size,
+    folds_of,
+    objective_on,
+    start_search,
+)
+from textfs_gui.engine.objectives.base import inverse
 from textfs_gui.engine.objectives.pinned import WithPins
 from textfs_gui.engine.search.base import NOTHING
 from textfs_gui.engine.search.settings import ForwardSettings, SearchSettings
@@ -44,17 +52,19 @@ class Attempt:
         check_size(settings, field)
         self.field, self.settings, self._pins = field, settings, len(field.pinned)
         columns = np.concatenate([field.columns, field.pinned])
-        self._objective = objective_on(documents, columns, folds_of(documents, settings), settings)
-        progress.check()
-        self._pinned_scores = np.empty(0)
+        self.folds = folds_of(documents, settings)
+        self._objective = objective_on(documents, columns, self.folds, settings, progress)
         if self._pins:
             self._objective = WithPins(self._objective, self._pins)
+        check_memory(self._unpinned(settings), field, self._objective)
+        self._pinned_scores = np.empty(0)
+        if self._pins:
             self._pinned_scores = np.full(
                 self._pins, self._objective.position(NOTHING, progress).folds.mean()
             )
-        self.search = start_search(name, self._objective, field, settings.resized(self.largest - self._pins))
+        self.search = start_search(name, self._objective, field, self._unpinned(settings))
         self.seconds, self.most_rounds = 0.0, math.inf
-        self._rank_of = np.argsort(field.ranked)
+        self._rank_of = inverse(field.ranked)
         self._ordering: tuple[bytes, Forward] | None = None
 
     @property
@@ -67,9 +77,22 @@ class Attempt:
         """The size of the best subset so far."""
         return len(self.search.best()) + self._pins
 
+    def _unpinned(self, settings: SearchSettings) -> SearchSettings:
+        """As the search takes them: it does not count the pinned terms."""
+        return settings.resized(min(settings.largest_size(len(self.field)), len(self.field)) - self._pins)
+
     def extend(self, settings: SearchSettings) -> None:
-        self.settings = settings
-        self.search.settings = settings.resized(self.largest - self._pins)
+        if settings.largest_size(len(self.field)) > self.largest:
+            check_memory(self._unpinned(settings), self.field, self._objective)
+        self.settings, self.search.settings = settings, self._unpinned(settings)
+
+    def forecast(self, progress: Progress) -> tuple[int, float, float]:
+        """The search's evaluations and seconds, and the seconds to put its answer in order."""
+        evaluations, seconds = self.search.forecast(progress)
+        seconds, size = min(seconds, self.settings.time_limit or seconds), self.largest - self._pins
+        if self._finds_in_order:
+            return evaluations, seconds, 0.0
+        return evaluations, seconds, self._forward_among(self.field.ranked[:size]).forecast(progress)[1]
 
     def _with_pins(self, points: list[Point]) -> list[Point]:
         return [replace(point, at=point.at + self._pins) for point in points] if self._pins else points
@@ -116,17 +139,23 @@ class Attempt:
         score = next((point.score for point in points if point.at == len(terms)), 0.0)
         return self._listed(self._by_rank(terms)[:most], [score] * min(len(terms), most))
 
+    @property
+    def _finds_in_order(self) -> bool:
+        return isinstance(self.settings, ForwardSettings) and not self.settings.floating
+
+    def _forward_among(self, subset: Ints) -> Forward:
+        shared = {name: getattr(self.settings, name) for name in ("model", "weighting", "metric")}
+        settings = ForwardSettings(**shared, leaders=1, size=min(len(subset), MOST_ORDERED))
+        return Forward(self._objective, self.field.ranked, settings, np.sort(subset))
+
     def _forward_within(self, subset: Ints, size: int, progress: Progress) -> Forward:
         """A forward search among `subset` that has reached `size`, or as far as is worth it."""
         if self._ordering is None or self._ordering[0] != subset.tobytes():
-            shared = {name: getattr(self.settings, name) for name in ("model", "weighting", "metric")}
-            forward = Forward(
-                self._objective, self.field.ranked, ForwardSettings(**shared, leaders=1), np.sort(subset)
-            )
-            self._ordering = subset.tobytes(), forward
-        while self._ordering[1].rounds < min(size, len(subset), MOST_ORDERED):
-            self._ordering[1].advance(progress)
-        return self._ordering[1]
+            self._ordering = subset.tobytes(), self._forward_among(subset)
+        forward = self._ordering[1]
+        while forward.rounds < size and forward.share_done < 1:
+            forward.advance(progress)
+        return forward
 
     def curve(self, progress: Progress) -> list[Point]:
         """The search's score at each size. Below its smallest subset, that one's best terms count."""
@@ -149,7 +178,7 @@ class Attempt:
         points, size = self.search.by_size(), max(size - self._pins, 1)
         reached = next((point for point in points if point.at >= size), points[-1])
         subset = self.search.subset(reached.at)
-        if isinstance(self.settings, ForwardSettings) and not self.settings.floating:
+        if self._finds_in_order:
             return self._listed(subset, [point.score for point in points[: reached.at]])
         forward = self._forward_within(subset, size, progress)
         terms = np.concatenate([forward.best(), self._by_rank(np.setdiff1d(subset, forward.best()))])[:size]

@@ -7,7 +7,8 @@ import numpy as np
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.errors import TextFSError
-from textfs_gui.engine.core.kernels import in_parallel
+from textfs_gui.engine.core.kernels import in_parallel, thread_count
+from textfs_gui.engine.core.memory import require_memory
 from textfs_gui.engine.core.metrics import scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.split import assign_folds
@@ -15,6 +16,7 @@ from textfs_gui.engine.filters.ranking import rank
 from textfs_gui.engine.filters.settings import Combine, Filter
 from textfs_gui.engine.methods.table import SEARCHES
 from textfs_gui.engine.objectives.base import StepwiseObjective
+from textfs_gui.engine.objectives.layout import Task
 from textfs_gui.engine.objectives.models import objective_for
 from textfs_gui.engine.search.base import Search
 from textfs_gui.engine.search.settings import (
@@ -25,9 +27,11 @@ from textfs_gui.engine.search.settings import (
 )
 from textfs_gui.engine.search.space import FixedSize
 from textfs_gui.engine.terms.documents import Documents
+from textfs_gui.engine.terms.integers import stable_order
 
 # One finds terms that split many classes at once, and the other gives small classes their share.
 _BLENDED = (Filter.IG, Combine.MAX), (Filter.G2, Combine.TURNS)
+_BYTES_A_GENE = 200  # in Python's sets, for a parent and a child
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +53,11 @@ def _blend(documents: Documents, columns: Ints, progress: Progress) -> Ints:
     """Places in `columns`, in order of each term's better rank by two filters."""
 
     def ranks(filter: tuple[Filter, Combine]) -> Ints:
-        rank_of = np.empty(documents.counts.shape[1], np.int32)
+        rank_of = np.empty(documents.counts.shape[1], np.int64)
         rank_of[rank(documents, *filter, columns, progress).columns] = np.arange(len(columns))
         return rank_of[columns]
 
-    return np.argsort(np.minimum(*in_parallel(ranks, _BLENDED)), kind="stable")
+    return stable_order(np.minimum(*in_parallel(ranks, _BLENDED)))
 
 
 def field_for(
@@ -96,6 +100,14 @@ def check_size(settings: SearchSettings, field: Field) -> None:
         )
 
 
+def check_memory(settings: SearchSettings, field: Field, objective: StepwiseObjective) -> None:
+    largest = field.ranked[: settings.most_held(objective.size)]
+    needed = objective.memory(largest, thread_count())
+    if isinstance(settings, RandomisedSettings):
+        needed += settings.population * len(largest) * _BYTES_A_GENE
+    require_memory(needed, "This search", "Use fewer candidates, terms or documents, or merge classes.")
+
+
 def folds_of(documents: Documents, settings: SearchSettings) -> Ints:
     """With a search seed of 0, these are the filters' folds too."""
     return assign_folds(
@@ -104,17 +116,12 @@ def folds_of(documents: Documents, settings: SearchSettings) -> Ints:
 
 
 def objective_on(
-    documents: Documents, columns: Ints, folds: Ints, settings: SearchSettings
+    documents: Documents, columns: Ints, folds: Ints, settings: SearchSettings, progress: Progress
 ) -> StepwiseObjective:
+    scorer = scorer_for(settings, documents.classes, documents.labels)
+    task = Task(documents.labels, folds, len(documents.classes), scorer)
     return objective_for(
-        documents.counts[:, columns],
-        documents.labels,
-        folds,
-        len(documents.classes),
-        scorer_for(settings, documents.classes, documents.labels),
-        settings.model,
-        settings.weighting,
-        settings.class_weights,
+        documents.counts, columns, task, progress, settings.model, settings.weighting, settings.class_weights
     )
 
 

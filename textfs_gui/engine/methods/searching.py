@@ -15,7 +15,7 @@ from textfs_gui.engine.core.result import Point, Selection
 from textfs_gui.engine.methods.attempt import Attempt
 from textfs_gui.engine.methods.candidates import field_for
 from textfs_gui.engine.methods.results import terms_table
-from textfs_gui.engine.methods.second_opinion import Chooser, SecondOpinion, repeats_for
+from textfs_gui.engine.methods.second_opinion import Chooser, SecondOpinion
 from textfs_gui.engine.methods.table import SEARCHES
 from textfs_gui.engine.search.settings import (
     Candidates,
@@ -32,7 +32,7 @@ _MOST_TERMS_SHOWN = 2000
 
 @dataclass(frozen=True)
 class Forecast:
-    """`review_seconds` is roughly how long the repeats on part of the documents take afterwards."""
+    """`seconds` runs from setting up to the ordered list, and `review_seconds` is the check that follows."""
 
     evaluations: int
     seconds: float
@@ -88,7 +88,8 @@ class SearchRun:
         self._can_repeat = settings.candidates is not Candidates.RESULT or rechoose is not None
         field = field_for(documents, settings, candidates, progress)
         self._attempt = Attempt(name, documents, field, settings, progress)
-        self._seconds, self._suggesting_seconds = time.perf_counter() - start, 0.0
+        self._seconds = self._setting_up = time.perf_counter() - start
+        self._suggesting_seconds = 0.0
         self._opinion: SecondOpinion | None = None
 
     @property
@@ -96,15 +97,16 @@ class SearchRun:
         return self._attempt.settings
 
     def forecast(self, progress: Progress) -> Forecast:
-        settings, search = self.settings, self._attempt.search
-        # The first trial may compile kernels, or find the processor's caches cold.
-        evaluations, seconds = min(search.forecast(progress) for _ in range(2))
+        settings, (evaluations, seconds, ordering) = self.settings, self._attempt.forecast(progress)
         note = ""
         if isinstance(settings, StepwiseSettings) and settings.screens:
             note = f"It screens the candidates, and cross-validates the best {settings.leaders}."
-        seconds = min(seconds, settings.time_limit or seconds)
-        repeats = repeats_for(self._documents, settings) if self._can_repeat else 0
-        return Forecast(evaluations, seconds, seconds * repeats, note)
+        seconds += self._setting_up + ordering
+        review = self._new_opinion().forecast(seconds, progress) if self._can_repeat else 0.0
+        return Forecast(evaluations, seconds, review, note)
+
+    def _new_opinion(self) -> SecondOpinion:
+        return SecondOpinion(self._name, self._documents, self._rechoose, self._attempt)
 
     def run(self, progress: Progress) -> None:
         label, due = SEARCHES[self._name].label, 0.0
@@ -186,9 +188,7 @@ class SearchRun:
         size, start = self.own_size(), time.perf_counter()
         progress.report("Scoring each size")
         by_size = self._attempt.curve(progress)
-        self._opinion = self._opinion or SecondOpinion(
-            self._name, self._documents, self._rechoose, self._attempt
-        )
+        self._opinion = self._opinion or self._new_opinion()
         unseen, chi2 = self._opinion.curves(
             [point.at for point in by_size] if self._can_repeat else [], progress
         )

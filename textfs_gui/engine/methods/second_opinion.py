@@ -4,7 +4,8 @@ A search's own score flatters it. So it is repeated without one fold, and scored
 """
 
 import math
-from collections.abc import Callable
+import statistics
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
@@ -13,17 +14,19 @@ import numpy as np
 
 from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.errors import TextFSError
-from textfs_gui.engine.core.kernels import in_parallel
+from textfs_gui.engine.core.kernels import in_parallel, thread_count
+from textfs_gui.engine.core.memory import require_memory
 from textfs_gui.engine.core.metrics import score_predictions, scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
-from textfs_gui.engine.core.settings import ClassWeights, Model, Weighting
 from textfs_gui.engine.evaluation.bootstrap import resampled_scores
+from textfs_gui.engine.evaluation.judge import JUDGE
 from textfs_gui.engine.filters.ranking import rank
 from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.methods.attempt import Attempt
-from textfs_gui.engine.methods.candidates import field_for, folds_of, objective_on
-from textfs_gui.engine.search.settings import SearchSettings
+from textfs_gui.engine.methods.candidates import field_for
+from textfs_gui.engine.objectives.predictions import ListModel
+from textfs_gui.engine.search.base import pace
 from textfs_gui.engine.terms.documents import Documents
 
 # Repeats the method of an earlier result on part of the training documents, and gives its columns.
@@ -36,13 +39,7 @@ _LADDER = (1, 2, 3, 5, 7, 10, 15, 20, 25, 30, 40, 50, 60, 70, 80, 90)
 _STAGE = "Checking on unseen training documents"
 
 
-def repeats_for(documents: Documents, settings: SearchSettings) -> int:
-    """A user who set a time limit does not expect to wait many times as long."""
-    wanted = math.ceil(ENOUGH_DOCUMENTS * settings.folds / len(documents))
-    return 1 if settings.time_limit else min(wanted, int(folds_of(documents, settings).max()) + 1)
-
-
-def ladder(sizes: list[int], largest: int) -> list[int]:
+def ladder(sizes: Iterable[int], largest: int) -> list[int]:
     """Those of `sizes` that are worth a fit: round numbers up to the `largest` that the user wants."""
     sizes = [size for size in sizes if size <= largest]
     rounded = {*_LADDER, *(step * scale for step in (10, 15, 20, 30, 50, 70) for scale in (10, 100, 1000))}
@@ -61,11 +58,33 @@ class SecondOpinion:
 
     def __init__(self, name: str, documents: Documents, earlier: Chooser | None, original: Attempt) -> None:
         self._name, self._documents, self._earlier, self._original = name, documents, earlier, original
-        self._folds = folds_of(documents, original.settings)
-        self._wanted = repeats_for(documents, original.settings)
+        self._folds, settings = original.folds, original.settings
+        wanted = min(
+            math.ceil(ENOUGH_DOCUMENTS * settings.folds / len(documents)), int(self._folds.max()) + 1
+        )
+        # A user who set a time limit does not expect to wait many times as long.
+        self._wanted = 1 if settings.time_limit else wanted
+        self._rows = np.concatenate([np.flatnonzero(self._folds == fold) for fold in range(self._wanted)])
+        self._scorer = scorer_for(settings, documents.classes, documents.labels)
         self._repeat: _Repeat | None = None
         # For each fold done: size → the log-probabilities of its documents, by the search and by chi-square.
         self._predictions: list[dict[int, tuple[Floats, Floats]]] = []
+
+    def forecast(self, search_seconds: float, progress: Progress) -> float:
+        """The seconds of `curves`, given the search's. It scores one list of a middling size, for a trial."""
+        field, sizes = (
+            self._original.field,
+            ladder(range(1, self._original.largest + 1), self._original.largest),
+        )
+        size = statistics.mean(sizes)
+        terms = np.concatenate([field.pinned, field.columns[field.ranked[: round(size)]]])
+        model = ListModel(JUDGE, self._documents, self._folds, [terms], progress)
+        fitting = pace(lambda: next(model.each_list(0, progress))) / min(thread_count(), 2)
+        predictions = np.resize(
+            next(model.each_list(0, progress)), (len(self._rows), len(self._documents.classes))
+        )
+        scoring = pace(lambda: self._point(1, predictions))
+        return self._wanted * search_seconds + 2 * len(sizes) * (self._wanted * fitting + scoring)
 
     def _start(self, fold: int, progress: Progress) -> _Repeat:
         others, original = self._documents.take(np.flatnonzero(self._folds != fold)), self._original
@@ -82,23 +101,11 @@ class SecondOpinion:
     def _predict(
         self, repeat: _Repeat, sizes: list[int], progress: Progress
     ) -> dict[int, tuple[Floats, Floats]]:
-        attempt, own = repeat.attempt, self._folds == repeat.fold
-        searched = [attempt.columns(size, progress) for size in sizes]
-        # The same model that judges results on the held-out documents.
-        judging = attempt.settings.changed(
-            model=Model.LOGISTIC, weighting=Weighting.PRESENCE, class_weights=ClassWeights.NONE
-        )
+        searched = [repeat.attempt.columns(size, progress) for size in sizes]
 
         def judge(lists: list[Ints]) -> list[Floats]:
-            columns = np.unique(np.concatenate(lists))
-            objective = objective_on(self._documents, columns, self._folds, judging)
-            position, predictions = objective.position(np.empty(0, np.int64), progress), []
-            for terms in lists:
-                subset = np.sort(np.searchsorted(columns, terms))
-                for moves in (np.setdiff1d(position.subset, subset), np.setdiff1d(subset, position.subset)):
-                    position = position.moved(moves, progress) if len(moves) else position
-                predictions.append(position.log_probabilities()[own].astype(np.float32))
-            return predictions
+            model = ListModel(JUDGE, self._documents, self._folds, lists, progress)
+            return [predictions.astype(np.float32) for predictions in model.each_list(repeat.fold, progress)]
 
         both = in_parallel(judge, [searched, [repeat.chi2[:size] for size in sizes]])
         return dict(zip(sizes, zip(*both, strict=True), strict=True))
@@ -106,6 +113,9 @@ class SecondOpinion:
     def curves(self, sizes: list[int], progress: Progress) -> tuple[list[Point], list[Point]]:
         """The search's and chi-square's scores (higher is better) at some `sizes`, with standard errors."""
         sizes = ladder(sizes, self._original.largest)
+        if not self._predictions:  # two lists a size, in float32
+            needed = 8 * len(sizes) * len(self._rows) * len(self._documents.classes)
+            require_memory(needed, "Suggesting a size", "Say how many terms you want.")
         while sizes and (fold := len(self._predictions)) < self._wanted:
             try:
                 self._repeat = repeat = self._repeat or self._start(fold, progress)
@@ -121,17 +131,17 @@ class SecondOpinion:
             _STAGE, int(100 * (repeat.fold + repeat.attempt.search.share_done)), 100 * self._wanted
         )
 
-    def _curve(self, sizes: list[int], side: int, progress: Progress) -> list[Point]:
-        documents, settings = self._documents, self._original.settings
-        rows = np.concatenate([np.flatnonzero(self._folds == fold) for fold in range(self._wanted)])
-        labels, scorer = documents.labels[rows], scorer_for(settings, documents.classes, documents.labels)
+    def _point(self, size: int, predictions: Floats) -> Point:
+        labels, groups = self._documents.labels[self._rows], self._documents.groups[self._rows]
+        error = resampled_scores(self._scorer, labels, predictions, groups, _RESAMPLES).std()
+        score = score_predictions(self._scorer, labels, predictions)
+        return Point(size, self._original.settings.metric.sign * score, float(error))
 
+    def _curve(self, sizes: list[int], side: int, progress: Progress) -> list[Point]:
         def point(size: int) -> Point:
             progress.check()
-            predictions = np.concatenate([fold[size][side] for fold in self._predictions]).astype(float)
-            error = resampled_scores(scorer, labels, predictions, documents.groups[rows], _RESAMPLES).std()
-            return Point(
-                size, settings.metric.sign * score_predictions(scorer, labels, predictions), float(error)
+            return self._point(
+                size, np.concatenate([fold[size][side] for fold in self._predictions], dtype=float)
             )
 
         return [point(size) for size in sizes]

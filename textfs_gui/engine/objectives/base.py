@@ -5,9 +5,11 @@ Scores are oriented so that higher is better.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
@@ -26,10 +28,6 @@ class Subsets:
 
     members: Ints
     starts: Ints
-
-    @classmethod
-    def of(cls, subsets: Sequence[Ints]) -> "Subsets":
-        return cls(np.concatenate(subsets).astype(np.int64), np.cumsum([0, *map(len, subsets)]))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -73,8 +71,12 @@ class Position(ABC):
         """Its own score in each fold."""
 
     @abstractmethod
-    def neighbours(self, terms: Ints, progress: Progress, *, with_loss: bool = False) -> Scores:
-        """Score the subset with each of `terms` added, or removed. The loss is log loss."""
+    def neighbours(self, terms: Ints, progress: Progress) -> Scores:
+        """Score the subset with each of `terms` added, or removed. Log loss comes too where it is free."""
+
+    @abstractmethod
+    def losses(self, terms: Ints, progress: Progress) -> Floats:
+        """The log loss after each of the same moves."""
 
     @abstractmethod
     def promise(self, terms: Ints, progress: Progress) -> Floats:
@@ -83,10 +85,6 @@ class Position(ABC):
     @abstractmethod
     def moved(self, terms: Ints, progress: Progress) -> "Position":
         """The position with all of `terms` added or removed."""
-
-    @abstractmethod
-    def log_probabilities(self) -> Floats:
-        """Documents × classes, each document predicted by the model of the other folds."""
 
 
 class Objective(ABC):
@@ -101,6 +99,10 @@ class Objective(ABC):
     @abstractmethod
     def subsets(self, batch: Subsets, progress: Progress, *, with_loss: bool = False) -> Scores: ...
 
+    def near(self, batch: Subsets, progress: Progress) -> Self:
+        """An objective with the same scores that is quicker for subsets like these. This one is unchanged."""
+        return self
+
 
 class StepwiseObjective(Objective):
     """An objective that can also work outwards from a subset."""
@@ -108,21 +110,34 @@ class StepwiseObjective(Objective):
     @abstractmethod
     def position(self, subset: Ints, progress: Progress) -> Position: ...
 
+    @abstractmethod
+    def memory(self, subset: Ints, at_once: int) -> float:
+        """Roughly the bytes that a search needs to score so many subsets like this one at once."""
+
+
+def pieces_of(costs: Floats | Ints, threads: int = 1) -> list[slice]:
+    """Slices of about equal cost, short enough for Stop, and a multiple of `threads` where that pays."""
+    total = float(costs.sum())
+    threads = max(1, min(threads, int(total / _SMALLEST_PIECE)))
+    count = threads * (1 + int(total / threads / _LARGEST_PIECE))
+    ends = []
+    if count > 1:
+        ends = (
+            costs.cumsum()
+            .searchsorted([total * piece // count for piece in range(1, count)], "right")
+            .tolist()
+        )
+    return [slice(start, end) for start, end in pairwise([0, *ends, len(costs)]) if start < end]
+
 
 def in_pieces(work: Callable[[slice], object], costs: Floats | Ints, progress: Progress) -> None:
     """Run `work` on slices of about equal cost, on every core, noticing Stop between them."""
-    spent = np.cumsum(costs, dtype=float)
-    total = spent[-1] if len(spent) else 0.0
-    threads = max(1, min(thread_count(), int(total / _SMALLEST_PIECE)))
-    pieces = threads * (1 + int(total / threads / _LARGEST_PIECE))
-    ends = np.searchsorted(spent, np.arange(1, pieces) * (total / pieces), side="right").tolist()
 
     def run(piece: slice) -> None:
         progress.check()
         work(piece)
 
-    bounds = zip([0, *ends], [*ends, len(spent)], strict=True)
-    in_parallel(run, [slice(start, end) for start, end in bounds if start < end])
+    in_parallel(run, pieces_of(costs, thread_count()))
 
 
 def highest(values: Floats, count: int) -> Ints:
@@ -132,3 +147,10 @@ def highest(values: Floats, count: int) -> Ints:
     cut = np.partition(values, -count)[-count]
     above = np.flatnonzero(values > cut)
     return np.sort(np.concatenate([above, np.flatnonzero(values == cut)[: count - len(above)]]))
+
+
+def inverse(order: Ints) -> Ints:
+    """Where each number stands in a permutation."""
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places

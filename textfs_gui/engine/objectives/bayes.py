@@ -3,35 +3,32 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.special import log_softmax
 
 from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.metrics import LOG_LOSS, score_counts
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.objectives.base import Position, Scores, StepwiseObjective, Subsets, in_pieces
-from textfs_gui.engine.objectives.bayes_counts import GRID, Bayes, Sums, score_subsets, toggle_all
-from textfs_gui.engine.objectives.bayes_moves import (
-    CloseCalls,
-    Groups,
-    Tangent,
-    group_rows,
-    move_losses,
-    score_moves,
-    tangent_of,
+from textfs_gui.engine.objectives.base import (
+    Position,
+    Scores,
+    StepwiseObjective,
+    Subsets,
+    in_pieces,
+    pieces_of,
 )
-from textfs_gui.engine.objectives.problem import Problem, log_priors
+from textfs_gui.engine.objectives.bayes_counts import GRID, Bayes, Sums, score_subsets, toggle_all
+from textfs_gui.engine.objectives.bayes_losses import Tangent, move_losses, tangent_of
+from textfs_gui.engine.objectives.bayes_moves import CloseCalls, Groups, group_rows, score_moves
+from textfs_gui.engine.objectives.problem import Problem, log_priors, sum_by_term
 
 
 class BayesObjective(StepwiseObjective):
-    def __init__(self, problem: Problem, row_of: Ints, multinomial: bool, balance: float) -> None:
-        self.problem, self.row_of = problem, row_of
-        self.size = len(problem.starts) - 1
-        self.entries = np.diff(problem.starts)
+    def __init__(self, problem: Problem, multinomial: bool, balance: float) -> None:
+        self.problem, self.entries = problem, np.diff(problem.starts)
+        self.size = len(self.entries)
         trained = problem.actual.sum(axis=0) - problem.actual
-        occurrences = np.concatenate(
-            [[0], np.cumsum(problem.values * problem.copies[problem.rows], dtype=np.int64)]
-        )
-        largest = max(trained.max(), np.diff(occurrences[problem.starts]).max()) + 2
+        largest = trained.max() + 2
+        if problem.values.max(initial=1) > 1:
+            largest += sum_by_term(problem, problem.values * problem.copies[problem.rows]).max()
         logs = np.log(np.maximum(np.arange(largest + 1), 1))
         priors, logs = (np.rint(values * GRID) / GRID for values in (log_priors(trained, balance), logs))
         self.bayes = Bayes(multinomial, trained, priors, logs)
@@ -39,7 +36,13 @@ class BayesObjective(StepwiseObjective):
         self._spare: list[tuple[Sums, Ints]] = []
 
     def cost(self, subset: Ints) -> float:
-        return float((len(self.problem.labels) + self.entries[subset].sum()) * self.problem.actual.shape[1])
+        return float(len(self.problem.labels) * self.problem.actual.shape[1] + self.term_costs(subset).sum())
+
+    def memory(self, subset: Ints, at_once: int) -> float:
+        folds, classes = self.problem.actual.shape
+        # Tables of rows × classes: the sums of two positions and of each thread, and the groups' scores.
+        tables = 3 + max(at_once, 4 * (self.problem.scorer.measure == LOG_LOSS))
+        return 8.0 * (tables * len(self.problem.labels) * (classes + 2) + self.size * (folds + 4))
 
     def _empty_sums(self) -> Sums:
         rows, shape = len(self.problem.labels), self.problem.actual.shape
@@ -61,7 +64,20 @@ class BayesObjective(StepwiseObjective):
         return Scores(scores, losses if with_loss else None)
 
     def position(self, subset: Ints, progress: Progress) -> Position:
-        return _BayesPosition(self, np.empty(0, np.int64), self._empty_sums()).moved(subset, progress)
+        return _BayesPosition(self, subset, self.toggled(self._empty_sums(), subset, 1, progress))
+
+    def term_costs(self, terms: Ints) -> Ints:
+        """Of counting each term, and of visiting its rows in every class."""
+        folds, classes = self.problem.actual.shape
+        costs: Ints = (self.entries[terms] + 4 * folds) * (classes + 4)
+        return costs
+
+    def toggled(self, sums: Sums, terms: Ints, sign: int, progress: Progress) -> Sums:
+        """Add `terms` to `sums`, or remove them, in place."""
+        for part in pieces_of(self.term_costs(terms)) if len(terms) > 1 else [slice(None)]:
+            progress.check()
+            toggle_all(self.problem, self.bayes, sums, terms[part], sign)
+        return sums
 
 
 class _BayesPosition(Position):
@@ -100,20 +116,23 @@ class _BayesPosition(Position):
         losses /= problem.actual.sum(axis=1)
         return losses
 
-    def neighbours(self, terms: Ints, progress: Progress, *, with_loss: bool = False) -> Scores:
+    def neighbours(self, terms: Ints, progress: Progress) -> Scores:
         problem = self._problem
         if problem.scorer.measure == LOG_LOSS:
             losses = self._losses(terms, True, progress)
             return Scores(-losses, losses.mean(axis=1))
         groups, close = self._grouped(self.direction(terms))
         scores = np.empty((len(terms), len(problem.actual)))
-        costs = (self._objective.entries[terms] + 4 * len(problem.actual)) * (problem.actual.shape[1] + 4)
         in_pieces(
             lambda part: score_moves(problem, self._bayes, groups, close, terms[part], scores[part]),
-            costs,
+            self._objective.term_costs(terms),
             progress,
         )
-        return Scores(scores, self._losses(terms, True, progress).mean(axis=1) if with_loss else None)
+        return Scores(scores)
+
+    def losses(self, terms: Ints, progress: Progress) -> Floats:
+        losses: Floats = self._losses(terms, True, progress).mean(axis=1)
+        return losses
 
     def promise(self, terms: Ints, progress: Progress) -> Floats:
         losses: Floats = self._losses(terms, False, progress).mean(axis=1)
@@ -121,9 +140,5 @@ class _BayesPosition(Position):
 
     def moved(self, terms: Ints, progress: Progress) -> Position:
         sums = Sums(*(array.copy() for array in self._sums))
-        toggle_all(self._problem, self._bayes, sums, terms, self.direction(terms))
+        sums = self._objective.toggled(sums, terms, self.direction(terms), progress)
         return _BayesPosition(self._objective, self.after(terms), sums)
-
-    def log_probabilities(self) -> Floats:
-        groups = self._grouped(0)[0]
-        return log_softmax(groups.scores, axis=1)[groups.group_of[self._objective.row_of]]

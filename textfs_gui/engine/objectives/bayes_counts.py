@@ -42,11 +42,11 @@ def count_term(problem: Problem, term: int, seen: Ints) -> None:
     for fold in range(folds + 1):
         for label in range(classes):
             seen[fold, label] = 0
-    for entry in range(problem.starts[term], problem.starts[term + 1]):
-        row = problem.rows[entry]
-        amount = problem.values[entry] * problem.copies[row]
-        seen[problem.folds[row], problem.labels[row]] -= amount
-        seen[folds, problem.labels[row]] += amount
+    for entry in range(np.uint64(problem.starts[term]), np.uint64(problem.starts[term + 1])):
+        row = np.uint32(problem.rows[entry])
+        amount, own = problem.values[entry] * problem.copies[row], np.uint32(problem.labels[row])
+        seen[np.uint32(problem.folds[row]), own] -= amount
+        seen[folds, own] += amount
     for fold in range(folds):
         for label in range(classes):
             seen[fold, label] += seen[folds, label]
@@ -120,22 +120,26 @@ class _Scratch(NamedTuple):
 def _classify(problem: Problem, sums: Sums, start: int, end: int, scratch: _Scratch, tallies: Ints) -> None:
     """Find the best class of each row in a block, and bring its fold's tallies up to date."""
     best, guesses, lengths = scratch.best, scratch.guesses, sums.lengths[start:end]
-    classes = problem.actual.shape[1]
+    last, rates, bases = problem.actual.shape[1] - 1, scratch.lines[0], scratch.lines[1]
     for row in range(end - start):
         best[row], guesses[row] = -1e300, 0
-    for first in range(0, classes, 2):  # two classes a pass halve the memory traffic
-        second = min(first + 1, classes - 1)
-        one, other = sums.evidence[first, start:end], sums.evidence[second, start:end]
-        rate, base = scratch.lines[0, first], scratch.lines[1, first]
-        other_rate, other_base = scratch.lines[0, second], scratch.lines[1, second]
+    for a in range(0, last + 1, 4):  # four classes a pass quarter the traffic to `best` and `guesses`
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        four = a, b, c, d
+        evidence = (
+            sums.evidence[a, start:end],
+            sums.evidence[b, start:end],
+            sums.evidence[c, start:end],
+            sums.evidence[d, start:end],
+        )
+        rate, base = (rates[a], rates[b], rates[c], rates[d]), (bases[a], bases[b], bases[c], bases[d])
         for row in range(end - start):
-            score, rival = (
-                one[row] + lengths[row] * rate + base,
-                other[row] + lengths[row] * other_rate + other_base,
-            )
-            label, score = (second if rival > score else first), (rival if rival > score else score)
-            guesses[row] = label if score > best[row] else guesses[row]
-            best[row] = score if score > best[row] else best[row]
+            top, guess = best[row], guesses[row]
+            for one in range(4):
+                score = evidence[one][row] + lengths[row] * rate[one] + base[one]
+                guess = four[one] if score > top else guess
+                top = score if score > top else top
+            best[row], guesses[row] = top, guess
     labels, copies, tallied = problem.labels[start:end], problem.copies[start:end], scratch.tallied[start:end]
     changed, changes = scratch.changed, 0
     for row in range(end - start):

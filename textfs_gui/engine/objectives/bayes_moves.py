@@ -11,18 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textfs_gui.engine.core.arrays import Floats, Ints, Whole
+from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.kernels import inner_kernel, kernel
-from textfs_gui.engine.core.metrics import MAX_LOSS, score_counts
+from textfs_gui.engine.core.metrics import score_counts
 from textfs_gui.engine.objectives.bayes_counts import Bayes, Sums, count_term, mass, offset, slope, weight
-from textfs_gui.engine.objectives.lanes import WIDTH, exponentiate
 from textfs_gui.engine.objectives.problem import Problem, merge_rows
 
 # Groups sort by (fold, predicted class) · _CELL + margin. No shift reaches _WIDE_MARGIN.
 _CELL = 128.0
 _WIDE_MARGIN = 100.0
 _ROUNDING = 1e-7
-_SMALL_SHIFT = 0.05
 
 
 class Groups(NamedTuple):
@@ -90,13 +88,13 @@ def group_rows(
     """Prepare for additions (sign 1) or removals (-1); with sign 0 the scores are the subset's own."""
     group_of, firsts = merge_rows(problem, subset, problem.folds)
     groups, keys = _grouped(problem, bayes, sums, group_of, firsts, len(subset) + sign, sign)
-    order = np.argsort(keys)
+    order = keys.argsort()
     keys = keys[order]
-    return groups, CloseCalls(order, keys, np.searchsorted(keys, np.arange(problem.actual.size + 1) * _CELL))
+    return groups, CloseCalls(order, keys, keys.searchsorted(np.arange(problem.actual.size + 1) * _CELL))
 
 
 @inner_kernel
-def _effects(bayes: Bayes, groups: Groups, fold: int, seen: Ints, shift: Floats, held: Floats) -> float:
+def effects(bayes: Bayes, groups: Groups, fold: int, seen: Ints, shift: Floats, held: Floats) -> float:
     """Fill in a term's `shift` and `held` for one fold, and return the largest shift."""
     largest = -1e300
     for label in range(len(shift)):
@@ -112,7 +110,7 @@ def _effects(bayes: Bayes, groups: Groups, fold: int, seen: Ints, shift: Floats,
 
 
 @inner_kernel
-def _guess(groups: Groups, group: Whole, shift: Floats, held: Floats, occurrences: float) -> int:
+def _guess(groups: Groups, group: np.uint32, shift: Floats, held: Floats, occurrences: float) -> int:
     best, guess, exposure = -1e300, 0, groups.exposures[group]
     for label in range(len(shift)):
         score = groups.scores[group, label] + exposure * shift[label] + occurrences * held[label]
@@ -147,7 +145,7 @@ def _score_moves(
         count_term(problem, terms[index], seen)
         entry, end = problem.starts[terms[index]], problem.starts[terms[index] + 1]
         for fold in range(folds):
-            largest, changes = _effects(bayes, groups, fold, seen, shift, held), 0
+            largest, changes = effects(bayes, groups, fold, seen, shift, held), 0
             for label in range(classes):
                 hits[label], predicted[label] = groups.tallies[fold, 0, label], groups.tallies[fold, 1, label]
             for old in range(classes):
@@ -158,7 +156,7 @@ def _score_moves(
                 for place in range(close.cell_starts[cell], close.cell_starts[cell + 1]):
                     if close.keys[place] > reach:
                         break
-                    group = close.groups[place]
+                    group = np.uint32(close.groups[place])
                     new = _guess(groups, group, shift, held, 0.0)
                     hits[old] -= groups.members[group, old]
                     hits[new] += groups.members[group, new]
@@ -167,8 +165,8 @@ def _score_moves(
                     guesses[group], changed[changes] = new, group
                     changes += 1
             while entry < end and problem.rows[entry] < problem.fold_starts[fold + 1]:
-                row = problem.rows[entry]
-                group = np.int64(groups.group_of[row])
+                row = np.uint32(problem.rows[entry])
+                group = np.uint32(groups.group_of[row])
                 old, new = guesses[group], _guess(groups, group, shift, held, float(problem.values[entry]))
                 if old != new:
                     label, copies = problem.labels[row], problem.copies[row]
@@ -190,84 +188,3 @@ def score_moves(
     guesses = groups.guesses.copy()
     scratch = _Scratch(counts[2:], shift, held, counts[0], counts[1], guesses, np.empty_like(guesses))
     _score_moves(problem, bayes, groups, close, terms, scratch, scores)
-
-
-@inner_kernel
-def _normaliser(
-    groups: Groups, group: Whole, shift: Floats, held: Floats, occurrences: float, shares: Floats
-) -> float:
-    """The logarithm of the sum of a group's exponentiated scores."""
-    best, exposure = -1e300, groups.exposures[group]
-    for label in range(len(shift)):
-        score = groups.scores[group, label] + exposure * shift[label] + occurrences * held[label]
-        best = score if score > best else best
-    for label in range(len(shift)):
-        shares[label] = (
-            groups.scores[group, label] + exposure * shift[label] + occurrences * held[label] - best
-        )
-    for label in range(len(shift), len(shares)):
-        shares[label] = 0
-    exponentiate(shares, len(shift))
-    total = np.float32(0)
-    for label in range(len(shift)):
-        total += shares[label]
-    return float(best + np.log(total))
-
-
-class Tangent(NamedTuple):
-    """The groups' loss before any real term moves, and how it changes with a small shift."""
-
-    losses: Floats  # folds, summed over documents
-    gradients: Floats  # folds × classes
-
-
-def tangent_of(problem: Problem, groups: Groups) -> Tangent:
-    best = groups.scores.max(axis=1)
-    shares = np.exp(groups.scores - best[:, None])
-    masses = shares.sum(axis=1)
-    normalisers = best + np.log(masses)
-    members, sizes = groups.members[:, :-1], groups.members[:, -1]
-    losses = (members * np.minimum(normalisers[:, None] - groups.scores, MAX_LOSS)).sum(axis=1)
-    gradients = (shares * (sizes / masses)[:, None] - members) * groups.exposures[:, None]
-    starts = groups.group_of[problem.fold_starts[:-1]]
-    return Tangent(np.add.reduceat(losses, starts), np.add.reduceat(gradients, starts))
-
-
-@kernel
-def move_losses(
-    problem: Problem, bayes: Bayes, groups: Groups, tangent: Tangent, terms: Ints, exact: bool, losses: Floats
-) -> None:
-    """Fill `losses` (terms × folds) with total log loss. Unless `exact`, small shifts follow the tangent."""
-    folds, classes = problem.actual.shape
-    seen, shift, held = np.empty((folds + 1, classes), np.int64), np.empty(classes), np.empty(classes)
-    shares, shifted = np.zeros(classes + WIDTH, np.float32), np.empty(len(groups.scores))
-    for index in range(len(terms)):
-        count_term(problem, terms[index], seen)
-        entry, end = problem.starts[terms[index]], problem.starts[terms[index] + 1]
-        for fold in range(folds):
-            _effects(bayes, groups, fold, seen, shift, held)
-            first, last = problem.fold_starts[fold], problem.fold_starts[fold + 1]
-            loss, rescan = tangent.losses[fold], exact
-            for label in range(classes):
-                loss += tangent.gradients[fold, label] * shift[label]
-                rescan |= abs(shift[label]) > _SMALL_SHIFT and end - entry > (last - first) * _SMALL_SHIFT
-            if rescan:
-                loss, next_group = 0.0, groups.group_of[first]
-                for row in range(first, last):
-                    group, label = np.int64(groups.group_of[row]), problem.labels[row]
-                    if group == next_group:
-                        shifted[group] = _normaliser(groups, group, shift, held, 0.0, shares)
-                        next_group += 1
-                    own = groups.scores[group, label] + groups.exposures[group] * shift[label]
-                    loss += problem.copies[row] * min(shifted[group] - own, MAX_LOSS)
-            while entry < end and problem.rows[entry] < last:
-                row, occurrences = problem.rows[entry], float(problem.values[entry])
-                group, label = np.int64(groups.group_of[row]), problem.labels[row]
-                own = groups.scores[group, label] + groups.exposures[group] * shift[label]
-                before = shifted[group] if rescan else _normaliser(groups, group, shift, held, 0.0, shares)
-                after = (
-                    _normaliser(groups, group, shift, held, occurrences, shares) - occurrences * held[label]
-                )
-                loss += problem.copies[row] * (min(after - own, MAX_LOSS) - min(before - own, MAX_LOSS))
-                entry += 1
-            losses[index, fold] = loss

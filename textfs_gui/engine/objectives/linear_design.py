@@ -18,6 +18,7 @@ class Design(NamedTuple):
 
     lanes: int
     binary: bool  # every value is 1
+    rows: Ints  # the numbers of them all
     starts: Ints
     terms: Ints  # places in the subset
     values: Floats
@@ -30,7 +31,7 @@ class Design(NamedTuple):
 
 
 @kernel
-def _tfidf(problem: Problem, subset: Ints, design: Design) -> None:
+def _fill_tfidf(problem: Problem, subset: Ints, design: Design) -> None:
     """Fill in IDF from each lane's training documents, and the scales that normalise rows over the subset."""
     lanes, folds, documents = design.lanes, len(problem.actual), np.zeros(design.lanes)
     for row in range(len(problem.folds)):
@@ -57,9 +58,7 @@ def _tfidf(problem: Problem, subset: Ints, design: Design) -> None:
 
 
 @kernel
-def design_for(problem: Problem, subset: Ints, class_weights: Floats, tfidf: bool) -> Design:
-    """`class_weights` is classes × lanes, and 0 in unused lanes."""
-    group_of, firsts = merge_rows(problem, subset, problem.labels)
+def _merged(problem: Problem, subset: Ints, class_weights: Floats, group_of: Ints, firsts: Ints) -> Design:
     rows, lanes = len(firsts), class_weights.shape[1]
     starts = np.zeros(rows + 2, np.int64)
     for term in subset:
@@ -86,12 +85,18 @@ def design_for(problem: Problem, subset: Ints, class_weights: Floats, tfidf: boo
             trained = copies[group] - validated[group * lanes + lane]
             weights[group * lanes + lane] = trained * class_weights[labels[group], lane]
     scales, idf = np.ones(rows * lanes, np.float32), np.ones(len(subset) * lanes, np.float32)
-    binary = not tfidf
+    binary = True
     for value in values:
         binary &= value == 1
-    design = Design(
-        lanes, binary, starts[:-1], terms, values, labels, weights, validated, scales, idf, group_of
+    every = np.arange(rows)
+    return Design(
+        lanes, binary, every, starts[:-1], terms, values, labels, weights, validated, scales, idf, group_of
     )
+
+
+def design_for(problem: Problem, subset: Ints, class_weights: Floats, tfidf: bool) -> Design:
+    """`class_weights` is classes × lanes, and 0 in unused lanes."""
+    design = _merged(problem, subset, class_weights, *merge_rows(problem, subset, problem.labels))
     if tfidf:
-        _tfidf(problem, subset, design)
-    return design
+        _fill_tfidf(problem, subset, design)
+    return design._replace(binary=False) if tfidf else design

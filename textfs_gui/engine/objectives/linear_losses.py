@@ -2,6 +2,9 @@
 
 Coefficients are flat float32, (terms + 1) × outputs × lanes with the intercept last. Two classes have one
 output, for the second class. The losses are scikit-learn's, with C = 1.
+
+Each step takes a block of rows, because handing a Design to a kernel costs as much as a row's arithmetic.
+A block's values are flat float32, rows × outputs × WIDTH.
 """
 
 from typing import NamedTuple
@@ -15,8 +18,9 @@ from textfs_gui.engine.objectives.lanes import WIDTH, exp, load, spread, store, 
 from textfs_gui.engine.objectives.linear_design import Design
 from textfs_gui.engine.objectives.problem import Problem
 
-# TOTALS is no loss: its "gradient" is each term's sum in each class, from which Naive Bayes follows.
+# TOTALS is no loss: its "gradient" is minus each term's sum in each class, from which Naive Bayes follows.
 LOGISTIC, SQUARED_HINGE, TOTALS = range(3)
+_BLOCK_VECTORS = 256  # so that a block stays in the fastest cache
 
 
 class Loss(NamedTuple):
@@ -24,144 +28,183 @@ class Loss(NamedTuple):
     outputs: int
 
 
-class Work(NamedTuple):
-    """Room for one row's derivatives (outputs × WIDTH each), and the flag that ends a pass early."""
-
-    slopes: Floats
-    curvatures: Floats
-    stop_flag: Ints
+@kernel
+def _room(outputs: int) -> tuple[int, Floats, Floats]:
+    """The rows in a block, and room for two sets of its values."""
+    rows = max(1, _BLOCK_VECTORS // outputs)
+    return rows, np.empty(rows * outputs * WIDTH, np.float32), np.empty(rows * outputs * WIDTH, np.float32)
 
 
 @inner_kernel
-def _decide(
-    design: Design, outputs: int, coefficients: Floats, row: int, lane: int, decisions: Floats
-) -> None:
-    """Fill `decisions` (outputs × WIDTH) for one row and the vector of lanes that starts at `lane`."""
-    lanes, scale = design.lanes, load(design.scales, row * design.lanes + lane)
+def _decide(design: Design, outputs: int, coefficients: Floats, rows: Ints, lane: int, block: Floats) -> None:
+    """Fill `block` with the decisions for `rows`, in the vector of lanes that starts at `lane`."""
+    lanes = design.lanes
     intercept = len(coefficients) - outputs * lanes + lane
-    for output in range(outputs):
-        store(decisions, output * WIDTH, load(coefficients, intercept + output * lanes))
-    for entry in range(design.starts[row], design.starts[row + 1]):
-        term = design.terms[entry] * lanes
-        value = load(design.idf, term + lane) * scale * design.values[entry]
+    for index, row in enumerate(rows):
+        scale, own = load(design.scales, row * lanes + lane), index * outputs * WIDTH
         for output in range(outputs):
-            coefficient = load(coefficients, term * outputs + output * lanes + lane)
-            store(decisions, output * WIDTH, load(decisions, output * WIDTH) + value * coefficient)
+            store(block, own + output * WIDTH, load(coefficients, intercept + output * lanes))
+        # Two terms at a time halve the traffic to the block. An odd one out is paired with nothing.
+        end = design.starts[row + 1]
+        for entry in range(design.starts[row], end, 2):
+            mate = min(entry + 1, end - 1)
+            one, other = design.terms[entry] * lanes, design.terms[mate] * lanes
+            value = load(design.idf, one + lane) * scale * design.values[entry]
+            other_value = load(design.idf, other + lane) * scale * design.values[mate] * (mate - entry)
+            for output in range(outputs):
+                place, step = own + output * WIDTH, output * lanes + lane
+                total = load(block, place) + value * load(coefficients, one * outputs + step)
+                store(block, place, total + other_value * load(coefficients, other * outputs + step))
 
 
 @inner_kernel
-def _softmax(outputs: int, decisions: Floats) -> None:
+def _softmax(outputs: int, rows: int, block: Floats) -> None:
     """Turn decisions into probabilities. A single output is set against a class whose decision is 0."""
-    best = spread(0.0) if outputs == 1 else load(decisions, 0)
-    for output in range(outputs):
-        decision = load(decisions, output * WIDTH)
-        best = where_above(decision, best, decision, best)
-    total = exp(0.0 - best) if outputs == 1 else spread(0.0)
-    for output in range(outputs):
-        share = exp(load(decisions, output * WIDTH) - best)
-        store(decisions, output * WIDTH, share)
-        total = total + share
-    inverse = 1.0 / total
-    for output in range(outputs):
-        store(decisions, output * WIDTH, load(decisions, output * WIDTH) * inverse)
+    for own in range(0, rows * outputs * WIDTH, outputs * WIDTH):
+        best = spread(0.0) if outputs == 1 else load(block, own)
+        for output in range(outputs):
+            decision = load(block, own + output * WIDTH)
+            best = where_above(decision, best, decision, best)
+        total = exp(0.0 - best) if outputs == 1 else spread(0.0)
+        for output in range(outputs):
+            share = exp(load(block, own + output * WIDTH) - best)
+            store(block, own + output * WIDTH, share)
+            total = total + share
+        inverse = 1.0 / total
+        for output in range(outputs):
+            store(block, own + output * WIDTH, load(block, own + output * WIDTH) * inverse)
 
 
 @inner_kernel
-def _derivatives(design: Design, loss: Loss, row: int, lane: int, slopes: Floats, curvatures: Floats) -> None:
-    """Turn a row's decisions, in `slopes`, into its loss's first and second derivatives."""
-    weight = load(design.weights, row * design.lanes + lane)
-    own = design.labels[row] - (loss.outputs == 1)
+def _derivatives(
+    design: Design, loss: Loss, rows: Ints, lane: int, slopes: Floats, curvatures: Floats
+) -> None:
+    """Turn a block's decisions, in `slopes`, into its loss's first and second derivatives."""
     if loss.kind == LOGISTIC:
-        _softmax(loss.outputs, slopes)
+        _softmax(loss.outputs, len(rows), slopes)
+    for index, row in enumerate(rows):
+        weight, first = load(design.weights, row * design.lanes + lane), index * loss.outputs * WIDTH
+        own = first + (design.labels[row] - (loss.outputs == 1)) * WIDTH
         for output in range(loss.outputs):
-            chance = load(slopes, output * WIDTH)
-            store(slopes, output * WIDTH, weight * chance)
-            store(curvatures, output * WIDTH, weight * chance * (1.0 - chance))
-        if own >= 0:
-            store(slopes, own * WIDTH, load(slopes, own * WIDTH) - weight)
-        return
-    for output in range(loss.outputs):
-        if loss.kind == TOTALS:
-            store(slopes, output * WIDTH, weight * (1.0 if output == own else 0.0))
-            continue
-        side = 1.0 if output == own else -1.0
-        shortfall = 1.0 - load(slopes, output * WIDTH) * side
-        curvature = where_above(shortfall, 0.0, weight * 2.0, 0.0)
-        store(slopes, output * WIDTH, curvature * shortfall * -side)
-        store(curvatures, output * WIDTH, curvature)
+            place = first + output * WIDTH
+            if loss.kind == LOGISTIC:
+                slope = weight * load(slopes, place)
+                curvature = slope - slope * load(slopes, place)
+            elif loss.kind == SQUARED_HINGE:
+                side = np.float32(1 if place == own else -1)
+                excess = load(slopes, place) - side
+                curvature = where_above(0.0, excess * side, weight * 2.0, 0.0)
+                slope = curvature * excess
+            else:
+                slope = curvature = spread(0.0)
+            store(slopes, place, slope)
+            store(curvatures, place, curvature)
+        if loss.kind != SQUARED_HINGE and own >= first:
+            store(slopes, own, load(slopes, own) - weight)
 
 
 @inner_kernel
 def _accumulate(
-    design: Design, outputs: int, row: int, lane: int, power: Whole, amounts: Floats, sums: Floats
+    design: Design, outputs: int, rows: Ints, lane: int, power: Whole, block: Floats, sums: Floats
 ) -> None:
-    """Add `amounts`, times the row's values to the power 1 or 2, to its terms and the intercept."""
-    lanes, scale = design.lanes, load(design.scales, row * design.lanes + lane)
+    """Add `block`, times its rows' values to the power 1 or 2, to their terms and the intercept."""
+    lanes = design.lanes
     for output in range(outputs):
         place = len(sums) - (outputs - output) * lanes + lane
-        store(sums, place, load(sums, place) + load(amounts, output * WIDTH))
-    for entry in range(design.starts[row], design.starts[row + 1]):
-        term = design.terms[entry] * lanes
-        value = load(design.idf, term + lane) * scale * design.values[entry]
-        if power == 2:
-            value = value * value
-        for output in range(outputs):
-            place = term * outputs + output * lanes + lane
-            store(sums, place, load(sums, place) + value * load(amounts, output * WIDTH))
+        total = spread(0.0)
+        for index in range(len(rows)):
+            total = total + load(block, (index * outputs + output) * WIDTH)
+        store(sums, place, load(sums, place) + total)
+    for index, row in enumerate(rows):
+        scale, own = load(design.scales, row * lanes + lane), index * outputs * WIDTH
+        for entry in range(design.starts[row], design.starts[row + 1]):
+            term = design.terms[entry] * lanes
+            value = load(design.idf, term + lane) * scale * design.values[entry]
+            if power == 2:
+                value = value * value
+            for output in range(outputs):
+                place = term * outputs + output * lanes + lane
+                store(sums, place, load(sums, place) + value * load(block, own + output * WIDTH))
 
 
-@inner_kernel
-def add_gradient(
-    design: Design, loss: Loss, coefficients: Floats, gradient: Floats, hessian: Floats, work: Work
+@kernel
+def differentiate(
+    design: Design, loss: Loss, coefficients: Floats, rows: Ints, sums: tuple[Floats, Floats], stop_flag: Ints
 ) -> None:
-    """Add the unpenalised gradient. Unless empty, `hessian` gets its diagonal, then the intercept's row."""
-    slopes, curvatures, stop_flag = work
+    """Fill the first of `sums` with the unpenalised gradient over `rows`.
+
+    Unless it is empty, the second gets the Hessian's diagonal, then its intercept's row.
+    """
+    (gradient, hessian), (count, slopes, curvatures) = sums, _room(loss.outputs)
+    gradient.fill(0)
+    hessian.fill(0)
     diagonal, crossed = hessian[: len(hessian) // 2], hessian[len(hessian) // 2 :]
     for lane in range(0, design.lanes, WIDTH):
-        for row in range(len(design.labels)):
+        for start in range(0, len(rows), count):
             if stop_flag[0]:
                 return
-            _decide(design, loss.outputs, coefficients, row, lane, slopes)
-            _derivatives(design, loss, row, lane, slopes, curvatures)
-            _accumulate(design, loss.outputs, row, lane, np.int64(1), slopes, gradient)
+            some = rows[start : start + count]
+            _decide(design, loss.outputs, coefficients, some, lane, slopes)
+            _derivatives(design, loss, some, lane, slopes, curvatures)
+            _accumulate(design, loss.outputs, some, lane, np.int64(1), slopes, gradient)
             if len(hessian):
-                _accumulate(design, loss.outputs, row, lane, np.int64(2), curvatures, diagonal)
+                _accumulate(design, loss.outputs, some, lane, np.int64(2), curvatures, diagonal)
             if len(hessian) and not design.binary:
-                _accumulate(design, loss.outputs, row, lane, np.int64(1), curvatures, crossed)
+                _accumulate(design, loss.outputs, some, lane, np.int64(1), curvatures, crossed)
     for index in range(len(crossed) if design.binary else 0):
         crossed[index] = diagonal[index]
 
 
 @kernel
-def lane_decisions(design: Design, outputs: int, coefficients: Floats, lane: int) -> Floats:
-    """Rows × outputs, for one lane."""
-    decisions, vector = (
-        np.empty((len(design.labels), outputs), np.float32),
-        np.empty(outputs * WIDTH, np.float32),
-    )
-    for row in range(len(design.labels)):
-        _decide(design, outputs, coefficients, row, lane - lane % WIDTH, vector)
-        for output in range(outputs):
-            decisions[row, output] = vector[output * WIDTH + lane % WIDTH]
+def lane_decisions(design: Design, outputs: int, coefficients: Floats, rows: Ints, lane: int) -> Floats:
+    """`rows` × outputs, for one lane."""
+    decisions, (count, block, _) = np.empty((len(rows), outputs), np.float32), _room(outputs)
+    for start in range(0, len(rows), count):
+        some = rows[start : start + count]
+        _decide(design, outputs, coefficients, some, lane - lane % WIDTH, block)
+        for index in range(len(some)):
+            for output in range(outputs):
+                decisions[start + index, output] = block[(index * outputs + output) * WIDTH + lane % WIDTH]
     return decisions
 
 
 @kernel
 def lane_derivatives(design: Design, loss: Loss, coefficients: Floats, lane: int, width: int) -> Floats:
     """Flat rows × 2 × `width`: the loss's slopes, then curvatures, for one lane and a row's weight of 1."""
-    derivatives = np.zeros(len(design.labels) * 2 * width, np.float32)
-    slopes, curvatures = (
-        np.empty(loss.outputs * WIDTH, np.float32),
-        np.empty(loss.outputs * WIDTH, np.float32),
-    )
-    for row in range(len(design.labels)):
-        _decide(design, loss.outputs, coefficients, row, lane - lane % WIDTH, slopes)
-        _derivatives(design, loss, row, lane - lane % WIDTH, slopes, curvatures)
-        inverse = 1 / design.weights[row * design.lanes + lane]
-        for output in range(loss.outputs):
-            derivatives[2 * row * width + output] = slopes[output * WIDTH + lane % WIDTH] * inverse
-            derivatives[(2 * row + 1) * width + output] = curvatures[output * WIDTH + lane % WIDTH] * inverse
+    derivatives = np.zeros(len(design.rows) * 2 * width, np.float32)
+    count, slopes, curvatures = _room(loss.outputs)
+    for start in range(0, len(design.rows), count):
+        some = design.rows[start : start + count]
+        _decide(design, loss.outputs, coefficients, some, lane - lane % WIDTH, slopes)
+        _derivatives(design, loss, some, lane - lane % WIDTH, slopes, curvatures)
+        for index, row in enumerate(some):
+            inverse, own = 1 / design.weights[row * design.lanes + lane], derivatives[2 * row * width :]
+            for output in range(loss.outputs):
+                place = np.uint64((index * loss.outputs + output) * WIDTH + lane % WIDTH)
+                own[output], own[np.uint64(width + output)] = (
+                    slopes[place] * inverse,
+                    curvatures[place] * inverse,
+                )
     return derivatives
+
+
+@inner_kernel
+def _predict(design: Design, outputs: int, rows: Ints, block: Floats, guesses: Floats) -> None:
+    """Turn decisions into probabilities, a single output's for the true class, and note the best classes."""
+    for index, row in enumerate(rows):
+        best, guess = spread(0.0 if outputs == 1 else -1e30), spread(0.0)
+        label = spread(outputs == 1)
+        for output in range(outputs):
+            decision = load(block, (index * outputs + output) * WIDTH)
+            guess, best = (
+                where_above(decision, best, label, guess),
+                where_above(decision, best, decision, best),
+            )
+            label = label + 1.0
+        store(guesses, index * WIDTH, guess)
+        if outputs == 1 and design.labels[row] == 0:
+            store(block, index * WIDTH, 0.0 - load(block, index * WIDTH))
+    _softmax(outputs, len(rows), block)
 
 
 @kernel
@@ -171,31 +214,22 @@ def score_folds(
     """Fill in each fold's score and return the mean log loss (for an SVM, of its decisions' softmax)."""
     folds, classes = problem.actual.shape
     tallies, losses = np.zeros((folds, 2, classes), np.int64), np.zeros(folds)
-    chances, guesses = np.empty(outputs * WIDTH, np.float32), np.empty(WIDTH, np.float32)
+    count, chances, guesses = _room(outputs)
     for first in range(0, folds, WIDTH):
-        for row in range(len(design.labels)):
-            _decide(design, outputs, coefficients, row, first, chances)
-            best, guess = spread(0.0 if outputs == 1 else -1e30), spread(0.0)
-            for output in range(outputs):
-                decision = load(chances, output * WIDTH)
-                guess = where_above(decision, best, output + (outputs == 1), guess)
-                best = where_above(decision, best, decision, best)
-            store(guesses, 0, guess)
-            label = design.labels[row]
-            if outputs == 1 and label == 0:
-                store(chances, 0, 0.0 - load(chances, 0))
-            _softmax(outputs, chances)
-            for fold in range(first, min(first + WIDTH, folds)):
-                copies, predicted = (
-                    int(design.validated[row * design.lanes + fold]),
-                    int(guesses[fold - first]),
-                )
-                if copies:
-                    tallies[fold, 0, predicted] += copies * (predicted == label)
-                    tallies[fold, 1, predicted] += copies
-                    losses[fold] += copies * min(
-                        -np.log(chances[label % outputs * WIDTH + fold - first]), MAX_LOSS
-                    )
+        for start in range(0, len(design.rows), count):
+            some = design.rows[start : start + count]
+            _decide(design, outputs, coefficients, some, first, chances)
+            _predict(design, outputs, some, chances, guesses)
+            for index, row in enumerate(some):
+                label = design.labels[row]
+                own = (index * outputs + (label if outputs > 1 else 0)) * WIDTH - first
+                for fold in range(first, min(first + WIDTH, folds)):
+                    copies = int(design.validated[row * design.lanes + fold])
+                    if copies:
+                        predicted = int(guesses[index * WIDTH + fold - first])
+                        tallies[fold, 0, predicted] += copies * (predicted == label)
+                        tallies[fold, 1, predicted] += copies
+                        losses[fold] += copies * min(-np.log(chances[own + fold]), MAX_LOSS)
     mean_loss = 0.0
     for fold in range(folds):
         documents = 0

@@ -1,48 +1,29 @@
-"""The table of models: training documents and candidates in, an Objective out."""
+"""The models: training documents and candidates in, an Objective out."""
 
-from collections.abc import Callable
-
-import numpy as np
 from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Ints
-from textfs_gui.engine.core.metrics import Scorer
+from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import ClassWeights, Model, Weighting
 from textfs_gui.engine.objectives.base import StepwiseObjective
 from textfs_gui.engine.objectives.bayes import BayesObjective
+from textfs_gui.engine.objectives.layout import Task, lay_out
 from textfs_gui.engine.objectives.linear import LinearObjective
-from textfs_gui.engine.objectives.linear_losses import LOGISTIC, SQUARED_HINGE, TOTALS
-from textfs_gui.engine.objectives.problem import Problem, lay_out
-
-# Each takes the problem, each document's row in it, whether values are TF-IDF, and the class weights' power.
-_MODELS: dict[Model, Callable[[Problem, Ints, bool, float], StepwiseObjective]] = {
-    Model.BERNOULLI_NB: lambda problem, rows, tfidf, power: BayesObjective(problem, rows, False, power),
-    Model.MULTINOMIAL_NB: lambda problem, rows, tfidf, power: (
-        LinearObjective(problem, rows, TOTALS, tfidf, power)
-        if tfidf
-        else BayesObjective(problem, rows, True, power)
-    ),
-    Model.LOGISTIC: lambda problem, rows, tfidf, power: LinearObjective(
-        problem, rows, LOGISTIC, tfidf, power
-    ),
-    Model.SVM: lambda problem, rows, tfidf, power: LinearObjective(
-        problem, rows, SQUARED_HINGE, tfidf, power
-    ),
-}
+from textfs_gui.engine.objectives.linear_model import LinearModel
 
 
 def objective_for(
     counts: csr_array,
-    labels: Ints,
-    folds: Ints,
-    classes: int,
-    scorer: Scorer,
+    columns: Ints,
+    task: Task,
+    progress: Progress,
     model: Model,
     weighting: Weighting = Weighting.PRESENCE,
     class_weights: ClassWeights = ClassWeights.NONE,
 ) -> StepwiseObjective:
-    """`counts` is documents × candidates, and `folds` each document's fold."""
-    if weighting is Weighting.PRESENCE:
-        counts = csr_array((np.ones_like(counts.data), counts.indices, counts.indptr), shape=counts.shape)
-    problem, row_of = lay_out(counts, labels, folds, classes, scorer)
-    return _MODELS[model](problem, row_of, weighting is Weighting.TFIDF, class_weights.power)
+    """The candidates are `columns` of `counts`."""
+    problem, _ = lay_out(counts, columns, weighting is Weighting.PRESENCE, task, progress)
+    tfidf = weighting is Weighting.TFIDF
+    if model in (Model.BERNOULLI_NB, Model.MULTINOMIAL_NB) and not tfidf:
+        return BayesObjective(problem, model is Model.MULTINOMIAL_NB, class_weights.power)
+    return LinearObjective(LinearModel(problem, model, tfidf, class_weights.power))

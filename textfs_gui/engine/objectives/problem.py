@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.kernels import kernel
@@ -28,7 +27,7 @@ class Problem(NamedTuple):
 
 
 @kernel
-def _scrambled(number: int) -> np.uint64:
+def scrambled(number: int) -> np.uint64:
     """SplitMix64's finaliser: sums of these collide about once in 2⁶⁴."""
     bits = np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -37,61 +36,46 @@ def _scrambled(number: int) -> np.uint64:
 
 
 @kernel
-def merge_rows(problem: Problem, subset: Ints, tags: Ints) -> tuple[Ints, Ints]:
-    """Group the rows that have the same tag and the same values of `subset`.
-
-    Return each row's group and each group's first row; groups are numbered in order of appearance.
-    """
-    starts, rows, values = problem.starts, problem.rows, problem.values
-    hashes = np.empty(len(tags), np.uint64)
-    for row in range(len(tags)):
-        hashes[row] = _scrambled(-2 - tags[row])
-    for term in subset:
-        key = _scrambled(term)
-        for entry in range(starts[term], starts[term + 1]):
-            hashes[rows[entry]] += key * np.uint64(values[entry])
+def group_equals(hashes: Ints) -> tuple[Ints, Ints]:
+    """Return each item's group and each group's first item; groups are numbered in order of appearance."""
     capacity = 4
-    while capacity < 2 * len(tags):
+    while capacity < 2 * len(hashes):
         capacity *= 2
     slots = np.zeros(capacity, np.int32)
-    group_of, firsts = np.empty(len(tags), np.int32), np.empty(len(tags), np.int32)
+    group_of, firsts = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int32)
     groups = 0
-    for row in range(len(tags)):
-        slot = np.int64(hashes[row] >> np.uint64(24)) & (capacity - 1)
-        while slots[slot] and hashes[firsts[slots[slot] - 1]] != hashes[row]:
+    for item in range(len(hashes)):
+        slot = np.int64(hashes[item] >> np.uint64(24)) & (capacity - 1)
+        while slots[slot] and hashes[firsts[slots[slot] - 1]] != hashes[item]:
             slot = (slot + 1) & (capacity - 1)
         if not slots[slot]:
-            firsts[groups] = row
+            firsts[groups] = item
             groups += 1
             slots[slot] = groups
-        group_of[row] = slots[slot] - 1
+        group_of[item] = slots[slot] - 1
     return group_of, firsts[:groups]
 
 
-def _laid_out(
-    counts: csr_array, labels: Ints, folds: Ints, copies: Ints, actual: Ints, scorer: Scorer
-) -> Problem:
-    columns = counts.tocsc()
-    small = (array.astype(np.int32) for array in (columns.indices, columns.data, labels, folds, copies))
-    rows, values, labels, folds, copies = small
-    fold_starts = np.searchsorted(folds, np.arange(len(actual) + 1))
-    return Problem(
-        columns.indptr.astype(np.int64), rows, values, labels, folds, copies, fold_starts, actual, scorer
-    )
+@kernel
+def _row_hashes(problem: Problem, subset: Ints, tags: Ints) -> Ints:
+    hashes = np.empty(len(tags), np.uint64)
+    for row in range(len(tags)):
+        hashes[row] = scrambled(-2 - tags[row])
+    for term in subset:
+        key = scrambled(term)
+        for entry in range(np.uint64(problem.starts[term]), np.uint64(problem.starts[term + 1])):
+            hashes[np.uint32(problem.rows[entry])] += key * np.uint64(problem.values[entry])
+    return hashes
 
 
-def lay_out(
-    counts: csr_array, labels: Ints, folds: Ints, classes: int, scorer: Scorer
-) -> tuple[Problem, Ints]:
-    """Return the problem for documents × candidates `counts`, and each document's row in it."""
-    cells = (folds * classes + labels).astype(np.int32)
-    actual = np.bincount(cells, minlength=(int(folds.max()) + 1) * classes).reshape(-1, classes)
-    unmerged = _laid_out(counts, labels, folds, np.ones_like(labels), actual, scorer)
-    group_of, firsts = merge_rows(unmerged, np.arange(counts.shape[1]), cells)
-    order = np.argsort(cells[firsts], kind="stable")
-    kept = firsts[order]
-    problem = _laid_out(counts[kept], labels[kept], folds[kept], np.bincount(group_of)[order], actual, scorer)
-    return problem, np.argsort(order)[group_of]
+def merge_rows(problem: Problem, subset: Ints, tags: Ints) -> tuple[Ints, Ints]:
+    """`group_equals` for the rows that have the same tag and the same values of `subset`."""
+    return group_equals(_row_hashes(problem, subset, tags))
+
+
+def sum_by_term(problem: Problem, amounts: Ints) -> Ints:
+    """Of an amount for each entry."""
+    return np.diff(np.concatenate([[0], np.cumsum(amounts, dtype=np.int64)])[problem.starts])
 
 
 def class_weights(sizes: Ints, power: float | Floats) -> Floats:

@@ -1,5 +1,6 @@
 """What every search has in common."""
 
+import statistics
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from textfs_gui.engine.search.settings import SearchSettings
 
 Outcome = TypeVar("Outcome")
 NOTHING: Ints = np.empty(0, np.int64)
+_TRIAL_SECONDS, _MOST_TRIALS = 0.04, 5
 
 
 class Search(ABC):
@@ -78,3 +80,12 @@ def timed(work: Callable[[], Outcome]) -> tuple[float, Outcome]:
     start = time.perf_counter()
     outcome = work()
     return time.perf_counter() - start, outcome
+
+
+def pace(work: Callable[[], object]) -> float:
+    """The seconds that `work` takes. The first call does not count: it may compile, or find caches cold."""
+    work()
+    times = [timed(work)[0]]
+    while sum(times) < _TRIAL_SECONDS and len(times) < _MOST_TRIALS:
+        times.append(timed(work)[0])
+    return statistics.median(times)

@@ -10,7 +10,7 @@ from textfs_gui.engine.core.kernels import kernel
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
 from textfs_gui.engine.objectives.base import Objective, Subsets
-from textfs_gui.engine.search.base import NOTHING, Search, point_at, timed
+from textfs_gui.engine.search.base import NOTHING, Search, pace, point_at
 from textfs_gui.engine.search.settings import BestSubsetSettings
 
 MOST_HOURS = 6
@@ -72,13 +72,14 @@ class BestSubset(Search):
             self.forecast(progress)  # which refuses what would take too long
         count = min(self._round, self._total - self.evaluations)
         batch = Subsets(*_following(self._last, self._objective.size, self._largest, count))
-        scores, sizes = self._objective.subsets(batch, progress), np.diff(batch.starts)
+        objective = self._objective.near(batch, progress)
+        scores, sizes = objective.subsets(batch, progress), np.diff(batch.starts)
         for size in np.flatnonzero(np.bincount(sizes)).tolist():
             index = int(np.where(sizes == size, scores.mean, -np.inf).argmax())
             point = point_at(size, scores.folds[index])
             if size not in self._best or point.score > self._best[size][0].score:
                 self._best[size] = point, batch[index].copy()
-        self._last = batch[count - 1].copy()
+        self._objective, self._last = objective, batch[count - 1].copy()
         self.history = [self._best[size][0] for size in sorted(self._best)]
         self._count_round(count, float(scores.mean.max()))
 
@@ -96,7 +97,8 @@ class BestSubset(Search):
         count = min(max(self._round // 8, 4), subset_count(candidates, self._largest))
         start = middling if count < subset_count(candidates, self._largest) // 4 else NOTHING
         batch = Subsets(*_following(start, candidates, self._largest, count))
-        each = timed(lambda: self._objective.subsets(batch, progress))[0] / count
+        objective = self._objective.near(batch, progress)
+        each = pace(lambda: objective.subsets(batch, progress)) / count
         affordable = int(MOST_HOURS * 3600 / each)
         if self.settings.time_limit and self._total > affordable:
             return int(self.settings.time_limit / each), self.settings.time_limit

@@ -1,6 +1,7 @@
 """Genetic search: tournaments, crossover, mutation and elitism."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from random import Random
 
 from textfs_gui.engine.objectives.base import Objective
@@ -19,9 +20,16 @@ class Genetic(Randomised):
         super().__init__(objective, space, settings)
         self._population: list[Individual] = []
 
+    @cached_property
+    def _stranger(self) -> Genes:
+        return self._space.sample(self._space.lottery, Random(0))
+
     def _typical(self, random: Random) -> Genes:
-        first, mutate = self._space.first, self._space.mutate
-        return self._space.cross(mutate(mutate(first, random), random), mutate(first, random), random)
+        """A population soon comes together: an eighth of the way from the first subset to a random one."""
+        child = self._stranger
+        for _ in range(3):
+            child = self._space.cross(self._space.first, child, random)
+        return child
 
     def _parent(self, random: Random) -> Genes:
         return fittest(random.choices(self._population, k=TOURNAMENT)).genes

@@ -1,8 +1,8 @@
 """What the searches that improve whole subsets, round after round, have in common."""
 
 from abc import abstractmethod
-from array import array
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from random import Random
 
@@ -12,12 +12,13 @@ from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
 from textfs_gui.engine.objectives.base import Objective, Subsets
-from textfs_gui.engine.search.base import NOTHING, Search, point_at, timed
+from textfs_gui.engine.search.base import NOTHING, Search, pace, point_at
 from textfs_gui.engine.search.settings import RandomisedSettings
 from textfs_gui.engine.search.space import Genes, Space
 
 # The loss's part in a fitness: enough to give F1's plateaus a slope, too little to outweigh any real gain.
 LOSS_WEIGHT = 1e-7
+_TRIAL_COST = 2e8
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +61,16 @@ class Randomised(Search):
         return Point(self.rounds, champion.score, float(scores.std()), float(scores.mean()))
 
     def _score(self, proposing: Iterator[Genes], progress: Progress) -> list[Individual]:
-        proposals, packed = [], array("q")
+        """The last thing in a round that can be stopped."""
+        proposals, subsets = [], []
         for genes in proposing:
             progress.check()
             proposals.append(genes)
-            packed.extend(sorted(genes))
-        members, starts = np.frombuffer(packed, np.int64), np.cumsum([0, *map(len, proposals)])
-        scores = self._objective.subsets(Subsets(members, starts), progress, with_loss=True)
+            subsets.append(self._sorted(genes))
+        batch = Subsets(np.concatenate(subsets), np.cumsum([0, *map(len, subsets)]))
+        objective = self._objective.near(batch, progress)
+        scores = objective.subsets(batch, progress, with_loss=True)
+        self._objective = objective
         fitness = scores.mean - LOSS_WEIGHT * (0 if scores.loss is None else scores.loss)
         rows = zip(proposals, scores.folds, scores.mean.tolist(), fitness.tolist(), strict=True)
         return [
@@ -96,15 +100,18 @@ class Randomised(Search):
         return self._space.cross(self._space.first, self._space.sample(self._space.lottery, random), random)
 
     def forecast(self, progress: Progress) -> tuple[int, float]:
-        random, slow = Random(0), self._objective.cost(self._sorted(self._space.first)) > 1e7
-        count = min(self.settings.population, 4 if slow else 50)
-        seconds, _ = timed(lambda: self._score((self._typical(random) for _ in range(count)), progress))
+        affordable = int(_TRIAL_COST / self._objective.cost(self._sorted(self._space.first)))
+        count = min(self.settings.population, max(affordable, 4), 50)
+        random, twin = Random(0), copy(self)  # scoring moves its objective
+        seconds = pace(lambda: twin._score((twin._typical(random) for _ in range(count)), progress))
         evaluations = self.settings.generations * self.settings.population
         return evaluations, seconds / count * evaluations
 
     @staticmethod
     def _sorted(genes: Genes) -> Ints:
-        return np.array(sorted(genes), np.int64)
+        members = np.fromiter(genes, np.int64, len(genes))
+        members.sort()
+        return members
 
     def best(self) -> Ints:
         return self._sorted(self.champion.genes) if self.champion else NOTHING

@@ -11,6 +11,8 @@ _MODEL = "Model", "The classifier that is cross-validated to score each subset o
 _CANDIDATES = "Candidates", "The terms that the search may choose from."
 _TOP = "Top N", "How many of the filter's best terms are candidates."
 _SIZE = "Terms to find", "How many terms to choose; left open, the search suggests a size."
+# Of its candidates, a backward search that drops many at a time fits so many for each term wanted.
+_FITTED_FOR_EACH, _FEWEST_FITTED = 20, 4000
 
 
 class Candidates(Choice):
@@ -83,6 +85,10 @@ class SearchSettings(Scoring):
         """The size to search for or, where it will be suggested, up to."""
         return self.size or min(self.max_size, candidates)
 
+    def most_held(self, candidates: int) -> int:
+        """The size of the largest subset that the search scores."""
+        return self.largest_size(candidates)
+
     def resized(self, size: int) -> Self:
         """The same search, for or up to another size."""
         return self.changed(**{"max_size" if self.suggests_size else "size": size})
@@ -142,6 +148,16 @@ class BackwardSettings(StepwiseSettings):
         ge=0,
         le=0.9,
     )
+
+    @property
+    def drops_by_coefficients(self) -> bool:
+        return self.screens and self.model in (Model.LOGISTIC, Model.SVM)
+
+    def most_held(self, candidates: int) -> int:
+        """Fitting a long tail of rare terms takes most of the time, only for them all to be dropped."""
+        if not (self.drops_by_coefficients and self.drop_share):
+            return candidates
+        return min(candidates, max(_FEWEST_FITTED, _FITTED_FOR_EACH * self.largest_size(candidates)))
 
 
 class RandomisedSettings(SearchSettings):

@@ -1,38 +1,20 @@
 """Forward, floating and backward stepwise search."""
 
+from functools import cached_property
+from typing import TypeVar
+
 import numpy as np
 
-from textfs_gui.engine.core.arrays import Ints
+from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
-from textfs_gui.engine.core.settings import Model
 from textfs_gui.engine.objectives.base import Position, StepwiseObjective, highest
-from textfs_gui.engine.search.base import NOTHING, Search, point_at, timed
+from textfs_gui.engine.search.base import NOTHING, Search, point_at
+from textfs_gui.engine.search.moves import Trial, best_move, costs_at
 from textfs_gui.engine.search.settings import BackwardSettings, ForwardSettings, StepwiseSettings
 
-# Whole plateaus of terms can tie. Only this many, those in the most documents, have their loss compared.
-MOST_TIES = 8
-_TRIAL_SIZE = 200
-_TRIAL_TERMS = 2000
-
-
-def best_move(
-    position: Position, terms: Ints, settings: StepwiseSettings, progress: Progress
-) -> tuple[Ints, Point, int]:
-    """The best of `terms` to add or remove (as an array of one), its score, and the evaluations spent."""
-    if settings.screens and len(terms) > settings.leaders:
-        terms = terms[highest(position.promise(terms, progress), settings.leaders)]
-    scores = position.neighbours(terms, progress)
-    tied = np.flatnonzero(scores.mean == scores.mean.max())[:MOST_TIES]
-    if len(tied) > 1:
-        if scores.loss is None:
-            losses = position.neighbours(terms[tied], progress, with_loss=True).loss
-            assert losses is not None
-        else:
-            losses = scores.loss[tied]
-        tied = tied[[losses.argmin()]]
-    size = len(position.subset) + position.direction(terms)
-    return terms[tied], point_at(size, scores.folds[tied[0]]), len(terms)
+Count = TypeVar("Count", int, Ints)
+_DETOURS = 1.5  # a typical floating search's rounds for each term: one that is dropped costs another round
 
 
 class _Stepwise(Search):
@@ -46,35 +28,6 @@ class _Stepwise(Search):
     @property
     def _goal(self) -> int:
         return self.settings.largest_size(self._objective.size)
-
-    def _forecast(self, sizes: Ints, choices: Ints, adding: bool, progress: Progress) -> tuple[int, float]:
-        """For rounds at `sizes` with so many terms to choose from: time a modest round, and scale it."""
-        objective, settings = self._objective, self.settings
-        subset = np.sort(self._ranked[: max(1, min(int(np.median(sizes)), _TRIAL_SIZE))])
-        others = np.setdiff1d(np.arange(objective.size), subset)
-        terms = others if adding and len(others) else subset
-        sample = terms[len(terms) // _TRIAL_TERMS // 2 :: len(terms) // _TRIAL_TERMS + 1]
-        position = objective.position(subset, progress)
-        ladder = np.unique(np.geomspace(1, max(sizes.max(), 1), 12).astype(int))
-        growth = np.interp(sizes, ladder, [objective.cost(self._ranked[:size]) for size in ladder])
-        growth /= objective.cost(subset)
-        if settings.incremental:
-            fixed, _ = timed(
-                lambda: position.moved(best_move(position, terms[:1], settings, progress)[0], progress)
-            )
-            each = timed(lambda: position.neighbours(sample, progress))[0] / len(sample)
-            if not adding:  # every member is read
-                return int(choices.sum()), float(((fixed + each * len(sample)) * growth).sum())
-            return int(choices.sum()), float((fixed + each * choices).sum())
-        base, _ = timed(lambda: position.promise(terms[:1], progress))
-        screening, promise = timed(lambda: position.promise(sample, progress))
-        leaders = sample[highest(promise, min(settings.leaders, 8))]
-        each = timed(lambda: position.neighbours(leaders, progress))[0] / len(leaders)
-        if not settings.screens:
-            return int(choices.sum()), float((each * choices * growth).sum())
-        tried = np.minimum(choices, settings.leaders)
-        screened = max(screening - base, 0) * (choices / len(sample) if adding else growth)
-        return int(tried.sum()), float(((base + each * tried) * growth + screened).sum())
 
 
 class Forward(_Stepwise):
@@ -123,12 +76,14 @@ class Forward(_Stepwise):
 
     def forecast(self, progress: Progress) -> tuple[int, float]:
         sizes = np.arange(self._goal)
-        evaluations, seconds = self._forecast(sizes, len(self._pool) - sizes, True, progress)
+        # The pool's terms in order of promise.
+        ranked = self._ranked[np.isin(self._ranked, self._pool, kind="table")]
+        trial = Trial(self._objective, ranked, self.settings, self._goal // 2, progress)
+        evaluations, seconds = trial.single_steps(sizes, len(self._pool) - sizes, adding=True)
         if not self.settings.floating:
             return evaluations, seconds
-        removals, removal_seconds = self._forecast(sizes, sizes, False, progress)
-        detours = 1.5  # typical: each term that is dropped costs another round
-        return int((evaluations + removals) * detours), (seconds + removal_seconds) * detours
+        removals, removal_seconds = trial.single_steps(sizes, sizes, adding=False)
+        return int((evaluations + removals) * _DETOURS), (seconds + removal_seconds) * _DETOURS
 
     def best(self) -> Ints:
         return self.subset(len(self.history))
@@ -141,6 +96,11 @@ class Forward(_Stepwise):
         return self._detours.get(size, self._order[:size])
 
 
+def _doubtful(drops: Count) -> Count:
+    """How many of the terms that the filters like least are considered for so many drops."""
+    return drops + (drops + 1) // 2
+
+
 class Backward(_Stepwise):
     """From every candidate, remove the term whose removal scores best; or many, while far from the goal."""
 
@@ -150,6 +110,8 @@ class Backward(_Stepwise):
         super().__init__(objective, ranked, settings)
         # The size from which each term is a member.
         self._needed_from = np.zeros(objective.size, np.int64)
+        self._first_size = settings.most_held(objective.size)
+        self._needed_from[ranked[self._first_size :]] = objective.size
 
     @property
     def _last_size(self) -> int:
@@ -158,31 +120,41 @@ class Backward(_Stepwise):
     def _drops(self, size: int) -> int:
         return max(1, int(self.settings.drop_share * (size - self._goal)))
 
+    @cached_property
     def _sizes(self) -> Ints:
-        sizes = [self._objective.size]
-        while sizes[-1] > self._last_size:
-            sizes.append(sizes[-1] - self._drops(sizes[-1]))
-        return np.array(sizes)
+        """After each round."""
+        sizes = [self._first_size]
+        while (drops := self._drops(sizes[-1])) > 1:
+            sizes.append(sizes[-1] - drops)
+        return np.concatenate([sizes[:-1], np.arange(sizes[-1], self._last_size - 1, -1)]).astype(np.int64)
+
+    @cached_property
+    def _shares_done(self) -> Floats:
+        """Before each round, and after the last."""
+        work = costs_at(self._objective, self._ranked, self._sizes)
+        if self.settings.screens:
+            work[1:] *= np.where(np.diff(self._sizes) < -1, 1, 0.5)  # refitting after one drop is quick
+        elif not self.settings.incremental:
+            work[1:] *= self._sizes[:-1]
+        spent = np.concatenate([[0], work.cumsum()])
+        shares: Floats = spent / spent[-1]
+        return shares
 
     def _weakest(self, position: Position, count: int, progress: Progress) -> tuple[Ints, int]:
         """The members to drop together, and the evaluations spent on them."""
         members, settings = self._ranked[::-1][self._needed_from[self._ranked[::-1]] == 0], self.settings
-        if not (settings.screens and settings.model in (Model.LOGISTIC, Model.SVM)):
+        if not settings.drops_by_coefficients:
             # Strong terms that repeat each other can each be spared, but not all at once. Only penalised
             # coefficients show that, so otherwise the choice is among those that the filters like least.
-            members = members[: self._doubtful(count)]
+            members = members[: _doubtful(count)]
         if settings.screens:
             return members[highest(position.promise(members, progress), count)], 1
         return members[highest(position.neighbours(members, progress).mean, count)], len(members)
 
-    @staticmethod
-    def _doubtful(drops: int) -> int:
-        return drops + (drops + 1) // 2
-
     def advance(self, progress: Progress) -> None:
         position, dropped, evaluations, point = self._position, NOTHING, 1, None
         if position is None:
-            position = self._objective.position(np.arange(self._objective.size), progress)
+            position = self._objective.position(self.subset(self._first_size), progress)
         else:
             if (count := self._drops(len(position.subset))) > 1:
                 dropped, evaluations = self._weakest(position, count, progress)
@@ -199,28 +171,24 @@ class Backward(_Stepwise):
 
     @property
     def share_done(self) -> float:
-        if not self.history:
-            return 0.0
-        if self.history[-1].at <= self._last_size:
-            return 1.0
-        first, now, last = self._objective.size, self.history[-1].at, self._last_size
-        power = 0.4 if self.settings.drop_share else 1.5
-        return float((first**power - now**power) / (first**power - last**power))
+        return float(self._shares_done[self.rounds])
 
     @property
     def stage(self) -> str:
-        return f"{self.history[-1].at if self.history else self._objective.size:,} terms left"
+        return f"{self.history[-1].at if self.history else self._first_size:,} terms left"
 
     def forecast(self, progress: Progress) -> tuple[int, float]:
-        sizes = self._sizes()
-        choices = [
-            size if drops == 1 else 1 if self.settings.screens else min(size, self._doubtful(drops))
-            for size, drops in zip(sizes, -np.diff(sizes), strict=False)
-        ]
-        counts = np.array([1, *choices])
-        evaluations, seconds = self._forecast(sizes, counts, False, progress)
-        # Refitting after many drops takes more passes than after one, and has only one core.
-        return evaluations, seconds * (4 if self.settings.screens and (counts[1:] == 1).any() else 1)
+        sizes, drops, settings = self._sizes[:-1], -np.diff(self._sizes), self.settings
+        trial = Trial(self._objective, self._ranked, settings, max(2 * self._goal, 50), progress)
+        singly = drops == 1 if settings.screens else drops > 0
+        # Every search begins with a fit, which costs about as much as one after many drops.
+        evaluations = 1 + np.count_nonzero(~singly)
+        seconds = trial.large_drops(self._sizes[np.append(True, ~singly)]) if settings.screens else 0.0
+        choices = np.where(drops == 1, sizes, np.minimum(sizes, _doubtful(drops)))
+        if singly.any():
+            more, longer = trial.single_steps(sizes[singly], choices[singly], adding=False)
+            evaluations, seconds = evaluations + more, seconds + longer
+        return int(evaluations), seconds
 
     def best(self) -> Ints:
         """Once it is small enough, the best subset that is; among equals, the smallest."""
