@@ -153,7 +153,9 @@ def test_lengths_include_stop_words():
 
 def test_kinds_tell_orders_apart():
     found = count(["aa bb cc"], ngrams=(1, 3)).terms
-    assert found.table(found.of_kind("word-2"))["term"].to_pylist() == ["aa bb", "bb cc"]
+    wanted = {"kind": ["word-2", "word-1", "word-2", "word-1"], "key": ["bb cc", "aa bb", "zz", "aa"]}
+    for copies in 1, 3:  # a table shorter than the terms, and a longer one
+        assert found.find(pa.concat_tables([pa.table(wanted)] * copies)).tolist() == [4, -1, -1, 0] * copies
     assert found.table(np.arange(3))["kind"].to_pylist() == ["word-1", "word-2", "word-3"]
 
 

@@ -64,6 +64,11 @@ def text_grid(rows: Sequence[Sequence[object]], width: int) -> pa.Table:
     return pa.concat_tables(parts)
 
 
+def as_one_cell(data: bytes) -> pa.Array:
+    """The bytes, neither copied nor checked."""
+    return pa.LargeStringArray.from_buffers(1, pa.py_buffer(np.array([0, len(data)])), pa.py_buffer(data))
+
+
 def in_one_piece(cells: pa.ChunkedArray) -> pa.Array:
     """Arrow's own `combine_chunks` copies even a single chunk."""
     return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()

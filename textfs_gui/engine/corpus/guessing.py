@@ -82,9 +82,9 @@ def _text_score(column: _Profile) -> float:
     weight = {Role.TEXT: 3.0, Role.HEADING: 1.0, None: 1.0}.get(role(column.name), 0.2)
     if named_text := plain_role(column.name) is Role.TEXT:
         weight *= 2
-    is_label = (
-        role(column.name) in (Role.LABEL, Role.CATEGORY) and column.variety < 0.1 and column.length < 30
-    )
+    most_variety = 0.5 if plain_role(column.name) is Role.LABEL else 0.1
+    is_named = role(column.name) in (Role.LABEL, Role.CATEGORY)
+    is_label = is_named and column.variety < most_variety and column.length < 30
     if is_label or not column.counts or not (column.words or named_text):
         return 0.0
     return float(weight * max(column.words, 0.1) * column.filled * column.length**0.75 * column.variety**0.5)

@@ -36,12 +36,13 @@ _TABLE_SUFFIXES = {
 
 
 def _gunzip(name: str, data: bytes, progress: Progress) -> bytes:
-    stream, unpacked = igzip.IGzipFile(fileobj=io.BytesIO(data)), io.BytesIO()
+    stream = igzip.IGzipFile(fileobj=io.BytesIO(data))  # type: ignore[no-untyped-call]
+    unpacked = io.BytesIO()
     try:
         while unpacked.write(stream.read(1 << 22)):
             check_size(name, unpacked.tell(), held=unpacked.tell())
             progress.report(f"Unpacking {name}")
-    except (OSError, EOFError, isal_zlib.error):
+    except (OSError, EOFError, isal_zlib.error):  # type: ignore[misc]
         raise problems.damaged(name) from None
     return unpacked.getvalue()
 

@@ -10,8 +10,12 @@ class Unreadable(TextFSError):
     """No reading setting can help with this file."""
 
 
+class Empty(Unreadable):
+    pass
+
+
 def empty(name: str) -> TextFSError:
-    return Unreadable(f"{name} is empty. Choose a file with a text and a label on each row.")
+    return Empty(f"{name} is empty. Choose a file with a text and a label on each row.")
 
 
 def damaged(name: str) -> TextFSError:

@@ -59,7 +59,7 @@ def character_terms(blocks: list[pa.Array], recipe: Recipe, progress: Progress) 
     sizes = pc.utf8_length(pieces.spellings).to_numpy() + 2
     runs_in = sum(np.maximum(sizes - length + 1, 0) for length in range(shortest, longest + 1))
     uses = frequencies([block.ids for block in pieces.blocks], len(sizes))
-    require_room(np.sum(runs_in * (_BYTES_A_RUN + _BYTES_AN_OCCURRENCE * uses)))
+    require_room(float(np.sum(runs_in * (_BYTES_A_RUN + _BYTES_AN_OCCURRENCE * uses))))
     padded = cut_into_blocks(joined(" ", pieces.spellings, " "), largest=1 << 18)
     runs = gather(share_out(cut, padded, progress, "Finding runs of characters"))
     progress.check()

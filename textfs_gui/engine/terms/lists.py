@@ -11,6 +11,7 @@ from pathlib import Path
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.problems import Empty
 from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
 
 _MOST_ROWS = 200_000
@@ -35,14 +36,11 @@ def parse_stop_words(text: str) -> tuple[str, ...]:
 def _rows(path: Path, **layout: object) -> list[list[str]]:
     """Every row: a list is too unlike a corpus for the corpus readers to guess its header."""
     from textfs_gui.engine.corpus.opening import read_path
-    from textfs_gui.engine.corpus.problems import empty
 
     try:
         table = read_path(path, ReadSettings.checked(header_row=0, **layout), Progress()).table
-    except TextFSError as error:
-        if error.args != empty(path.name).args:
-            raise
-        return []  # that message would ask for texts and labels
+    except Empty:
+        return []  # its message would ask for texts and labels
     if table.num_rows > _MOST_ROWS:
         raise TextFSError(f"{path.name} has over {_MOST_ROWS:,} rows. Choose a shorter list.")
     columns = [column.to_pylist() for column in table.columns]

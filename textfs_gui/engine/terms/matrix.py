@@ -57,10 +57,14 @@ class Terms:
 
     def find(self, table: pa.Table) -> Ints:
         """The column of each of a table's terms (by kind and key), or -1 where there is none."""
-        wanted = table["key"].cast(self.keys.type).combine_chunks()
-        likely = np.flatnonzero(pc.is_in(self.keys, wanted).to_numpy(zero_copy_only=False))
+        wanted, rows = table["key"].cast(self.keys.type), np.arange(len(table))
+        columns = np.full(len(table), -1, np.int32)
+        if len(table) > len(self):  # only the shorter side is ever hashed
+            rows = np.flatnonzero(pc.is_in(wanted, self.keys))
+            table, wanted = table.select(["kind", "key"]).take(rows), wanted.take(rows)
+        likely = np.flatnonzero(pc.is_in(self.keys, wanted.combine_chunks()))
         places = pc.index_in(identities(table), identities(self.table(likely))).fill_null(-1)
-        columns: Ints = np.append(likely, -1).astype(np.int32)[places.to_numpy()]
+        columns[rows] = np.append(likely, -1)[places.to_numpy()]
         return columns
 
     def locate(self, terms: Sequence[Term]) -> Ints:
@@ -70,10 +74,6 @@ class Terms:
         return self.find(
             pa.table({"kind": [term.kind for term in terms], "key": [term.key for term in terms]})
         )
-
-    def of_kind(self, kind: str) -> Ints:
-        """The columns of one kind, such as "word-2"."""
-        return np.flatnonzero(pc.is_in(self.kinds, pa.array([kind])).to_numpy(zero_copy_only=False))
 
 
 @dataclass(frozen=True, eq=False)

@@ -82,7 +82,7 @@ def _unsettled(data: Ints, offsets: Ints, texts: Ints, stability: Ints) -> tuple
     found = 0
     for text in texts:
         at, end = offsets[text], offsets[text + 1]
-        start, doubtful, before = at, False, _STABLE
+        start, doubtful, before = at, False, np.int64(_STABLE)
         while at <= end:
             point, width = _decode(data, at) if at < end and data[np.uint64(at)] >= 128 else (0, 1)
             kind = np.int64(stability[np.uint32(point)])

@@ -13,7 +13,7 @@ from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus import problems
-from textfs_gui.engine.corpus.cells import TEXT, fold, skipped_rows, text_grid
+from textfs_gui.engine.corpus.cells import TEXT, as_one_cell, fold, skipped_rows, text_grid
 from textfs_gui.engine.corpus.formats import DELIMITED
 from textfs_gui.engine.corpus.guessing import guess_columns
 from textfs_gui.engine.corpus.header import table_from_grid
@@ -140,8 +140,8 @@ def _settle_separator(data: bytes, asked: str | None) -> tuple[bytes, str, str]:
         raise TextFSError("A quote or a line end cannot be the separator. Choose another, or leave it unset.")
     shown = {"\t": "tab", " ": "space", UNIT_SEPARATOR: "none"}.get(separator, separator)
     if separator == " ":  # only the first on a line, after the label
-        lines = pc.replace_substring_regex(pa.scalar(data, TEXT), r"(?m)^([^ \n]*) ", rf"\1{UNIT_SEPARATOR}")
-        return lines.as_buffer().to_pybytes(), UNIT_SEPARATOR, shown
+        lines = pc.replace_substring_regex(as_one_cell(data), r"(?m)^([^ \n]*) ", rf"\1{UNIT_SEPARATOR}")
+        return lines[0].as_buffer().to_pybytes(), UNIT_SEPARATOR, shown
     if len(separator.encode()) > 1:
         return data.replace(separator.encode(), UNIT_SEPARATOR.encode()), UNIT_SEPARATOR, shown
     return data, separator, shown

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.corpus.cells import TEXT, is_blank, keep_rows, skipped_rows
+from textfs_gui.engine.corpus.cells import as_one_cell, is_blank, keep_rows, skipped_rows
 from textfs_gui.engine.corpus.formats import FASTTEXT
 from textfs_gui.engine.corpus.limits import check_shape
 from textfs_gui.engine.corpus.settings import ReadSettings
@@ -17,7 +17,7 @@ _LABELS = r"(?:__label__[^\s\pZ,]+[\s\pZ,]*)+"
 def read(name: str, data: bytes, settings: ReadSettings, progress: Progress) -> Reading:
     """A line with several labels gets them all, as one class."""
     ending = "\n" if b"\n" in data else "\r"
-    lines = pc.split_pattern(pa.array([data], pa.large_binary()), ending).values.view(TEXT)
+    lines = pc.split_pattern(as_one_cell(data), ending).values
     check_shape(name, len(lines))
     table, rows = keep_rows(pa.table({"line": lines}), np.arange(len(lines)) + 1, ~is_blank(lines))
     progress.check()
