@@ -56,7 +56,7 @@ DISPLAY_LIBRARIES = {
 
 
 class LaunchError(Exception):
-    """Why TextFS cannot start, and the remedy."""
+    """Why TextFS cannot be started or built, and the remedy."""
 
 
 def say(message: str) -> None:
@@ -70,9 +70,10 @@ def succeeds(*command: str | Path, quietly: bool = False) -> bool:
         return False
 
 
-def program(name: str) -> Path:
-    """A program of the project's environment."""
-    return ROOT / ".venv" / (f"Scripts/{name}.exe" if sys.platform == "win32" else f"bin/{name}")
+def program(name: str, environment: Path | None = None) -> Path:
+    """A program of an environment, by default the project's."""
+    inner = f"Scripts/{name}.exe" if sys.platform == "win32" else f"bin/{name}"
+    return (environment or ROOT / ".venv") / inner
 
 
 def as_typed(*command: str | Path) -> str:
@@ -122,10 +123,12 @@ def loads(library: str) -> bool:
     return True
 
 
-def provide_qt_libraries(qt_platform: str) -> None:
+def provide_qt_libraries(*qt_platforms: str) -> None:
     if sys.platform != "linux":
         return
-    wanted = {**QT_LIBRARIES, **DISPLAY_LIBRARIES.get(qt_platform, {})}
+    wanted = dict(QT_LIBRARIES)
+    for qt_platform in qt_platforms:
+        wanted.update(DISPLAY_LIBRARIES.get(qt_platform, {}))
     missing = {library: package for library, package in wanted.items() if not loads(library)}
     if not any(FONTS.rglob("*.[ot]t[fc]")):
         missing["a font"] = "fonts-dejavu-core"
@@ -139,8 +142,7 @@ def provide_qt_libraries(qt_platform: str) -> None:
         say(f"{need}. If it fails to start, install them with your system's package manager.")
 
 
-def provide_pip() -> None:
-    python = program("python")
+def provide_pip(python: Path) -> None:
     if succeeds(python, "-m", "pip", "--version", quietly=True):
         return
     if has_apt() and not succeeds(python, "-c", "import ensurepip", quietly=True):
@@ -178,7 +180,7 @@ def install_project() -> None:
         stamp.write_text(UNFINISHED, encoding="utf-8")
     else:
         stamp.unlink(missing_ok=True)
-    provide_pip()
+    provide_pip(python)
     if not succeeds(python, "-m", "pip", "install", "--constraint", CONSTRAINTS, "--editable", ".[test]"):
         raise LaunchError(
             "The install failed; pip gives the cause above. Check the connection and the free disk space, "
@@ -213,15 +215,19 @@ def hand_over(*command: str | Path) -> int:
     return subprocess.call(command)
 
 
-def launch(arguments: list[str]) -> int:
-    if arguments[:1] in (["-h"], ["--help"]):
-        print(__doc__)
-        return 0
+def require_recent_python() -> None:
     if sys.version_info[:2] < OLDEST_PYTHON:
         raise LaunchError(
             f"TextFS needs Python {OLDEST_PYTHON[0]}.{OLDEST_PYTHON[1]} or later, and this is "
             f"{sys.version_info[0]}.{sys.version_info[1]}. Start it with a newer one."
         )
+
+
+def launch(arguments: list[str]) -> int:
+    if arguments[:1] in (["-h"], ["--help"]):
+        print(__doc__)
+        return 0
+    require_recent_python()
     is_for_tests = arguments[:1] in (["test"], ["setup"])
     qt_platform = "offscreen" if is_for_tests else find_qt_platform()
     # Any question comes before the long wait.

@@ -1,0 +1,1 @@
+"""What an installed or bundled TextFS must do, tried as a user would, with the standard library alone."""

@@ -1,0 +1,83 @@
+"""The whole job through `textfs`, by routes that leave no reader, search, learner or export unloaded."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+from checks.installation import Installation, expect
+from checks.samples import TELLING_TERM, sample_rows, write_parquet, write_samples
+from launch import say
+
+# Always guessing the sample's largest class scores about 0.1.
+_FAIR_SCORE = 0.5
+_WORDNET = Path("/usr/share/wordnet")
+_FILTER = "select sample.csv --method chi2 --size 40 --out filter.txt"
+_SELECTIONS = (
+    _FILTER,
+    "select legacy.csv.gz --method forward --size 40 --out forward.csv",
+    "select sample.jsonl --method backward --top 60 --model logistic --size 40 --out backward.xlsx",
+    "select sample.arff --method genetic --top 60 --stemmer english --size 40 --out genetic.json",
+    "select sample.train --method annealing --top 60 --stop-words english --size 40 --out annealing.txt",
+    "select mail.zip --method swarm --top 60 --size 40 --out swarm.txt",
+    "select predicted.xlsx --text text --label label --method ants --top 60 --size 40 --out ants.txt",
+)
+
+
+def _check_ensemble(installed: Installation) -> None:
+    trained = installed.textfs(
+        "ensemble sample.csv --preset thorough --grams unigrams --weightings counts --out sample.ensemble"
+    )
+    expect(not trained["failed"], "every learner to train", trained["failed"])
+    expect(trained["held_out_score"] > _FAIR_SCORE, "a fair score", trained)
+    for suffix in ("csv", "xlsx"):
+        installed.textfs(f"predict sample.ensemble sample.csv --out predicted.{suffix}")
+    rows = list(csv.DictReader(io.StringIO(installed.text_of("predicted.csv"))))
+    right = sum(row["predicted"] == row["label"] for row in rows)
+    expect(right > 0.7 * len(sample_rows()), "most texts to get their own label", f"{right} that do")
+
+
+def _check_selection(installed: Installation, line: str) -> None:
+    chosen = installed.textfs(line)
+    documents = chosen["training_documents"] + chosen["held_out_documents"]
+    expect(documents == len(sample_rows()), "every text of the sample", chosen)
+    expect(chosen["terms"] == 40 and chosen["held_out_score"] > _FAIR_SCORE, "40 fair terms", chosen)
+    saved = installed.text_of(line.split()[-1])
+    expect(TELLING_TERM in saved, f"“{TELLING_TERM}” to be saved", saved[:500])
+
+
+def check_commands(installed: Installation) -> None:
+    write_samples(installed.home)
+    version = installed.run("--version")
+    expect(re.match(r"TextFS \d", version.stdout), "the version", version)
+    _check_ensemble(installed)
+    for line in _SELECTIONS:
+        _check_selection(installed, line)
+    documents = write_parquet(installed.home / "texts.parquet")
+    read = installed.textfs("inspect texts.parquet --text text --label label")
+    expect(read["documents"] == documents, f"{documents} texts", read)
+
+
+def _check_kind(installed: Installation, kind: str, options: str, term: str) -> None:
+    installed.textfs(f"scores sample.csv --{kind} {options} --out {kind}.csv")
+    scores = installed.text_of(f"{kind}.csv")
+    expect(term in scores, f"a term with “{term}”", scores[:500])
+
+
+def check_extras(bundle: Installation, has_spacy: bool) -> None:
+    if _WORDNET.is_dir():
+        _check_kind(bundle, "wordnet", f"--wordnet-folder {_WORDNET}", "wordnet:package.n.01")
+    else:
+        say(f"  WordNet concepts are not checked: there is no {_WORDNET}.")
+    if has_spacy:
+        _check_kind(bundle, "syntax", "", " → ")
+    else:
+        refusal = bundle.run("inspect", "sample.csv", "--syntax")
+        said = refusal.stdout + refusal.stderr
+        expect("spaCy" in said and "pip" not in said, "to be told that this bundle has no spaCy", said)
+
+
+def check_kernels_are_kept(bundle: Installation) -> None:
+    """Repeat one of `check_commands`, after the folder has moved and the window has used the cache."""
+    log = bundle.run(*_FILTER.split(), NUMBA_DEBUG_CACHE="1").stdout
+    expect("data loaded" in log and "data saved" not in log, "the kernels to come from the cache", log[:2000])

@@ -1,0 +1,51 @@
+"""The sample, in a file for each of TextFS's readers that the standard library can write for."""
+
+import csv
+import gzip
+import io
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+from launch import ROOT
+
+SAMPLE = ROOT / "resources/sample.csv"
+# Any good vocabulary for the sample has this term.
+TELLING_TERM = "password"
+
+
+def sample_rows() -> list[tuple[str, str]]:
+    """Each text, on one line, with its label."""
+    with SAMPLE.open(encoding="utf-8", newline="") as file:
+        return [(" ".join(row["text"].split()), row["label"]) for row in csv.DictReader(file)]
+
+
+def write_samples(folder: Path) -> None:
+    rows = sample_rows()
+    shutil.copy(SAMPLE, folder)
+
+    table = io.StringIO()
+    csv.writer(table, delimiter=";").writerows([("text", "label"), *rows, ("Café, déjà payé", "")])
+    (folder / "legacy.csv.gz").write_bytes(gzip.compress(table.getvalue().encode("cp1252", "replace")))
+
+    classes = ",".join(sorted({label for _, label in rows}))
+    header = ["@relation sample", "@attribute text string", f"@attribute label {{{classes}}}", "@data"]
+    for name, lines in {
+        "sample.jsonl": [json.dumps({"text": text, "label": label}) for text, label in rows],
+        "sample.arff": header + [f"{json.dumps(text, ensure_ascii=False)},{label}" for text, label in rows],
+        "sample.train": [f"__label__{label} {text}" for text, label in rows],
+    }.items():
+        (folder / name).write_text("\n".join(lines), "utf-8")
+
+    with zipfile.ZipFile(folder / "mail.zip", "w") as archive:
+        for number, (text, label) in enumerate(rows):
+            head = "From: a@example.com\nSubject: Help\nContent-Type: text/plain; charset=utf-8"
+            archive.writestr(f"{label}/{number}.eml", f"{head}\n\n{text}\n")
+
+
+def write_parquet(path: Path) -> int:
+    """Other texts than the sample's, from a saved project. Returns how many."""
+    with zipfile.ZipFile(ROOT / "tests/fixtures/project-v1.textfs") as project:
+        path.write_bytes(project.read("0-data.parquet"))
+    return 80
