@@ -22,13 +22,13 @@ from textfs_gui.engine.core.settings import Settings, trait
 from textfs_gui.ui.state import Forms
 from textfs_gui.ui.widgets.editors import Editor, SwitchEditor
 from textfs_gui.ui.widgets.fields import editor_for
-from textfs_gui.ui.widgets.parts import Button, Notice, Remedy, button, label
+from textfs_gui.ui.widgets.parts import Button, Notice, Remedy, button, label, width_of
 from textfs_gui.ui.wording import tooltip
 
 S = TypeVar("S", bound=Settings)
 
 # The same in every form, so that the forms of one tab line up.
-_LABEL_CHARACTERS = 17
+_LABEL_CHARACTERS = 19
 _ADVANCED = "Advanced"
 # A new row reaches the scroll area through several layouts, each a turn of the event loop.
 _SETTLING_MS = 30
@@ -113,7 +113,7 @@ class SettingsForm(QWidget, Generic[S]):
             self._layout.insertRow(position, editor)
         else:
             caption = label(title, wrap=True, tip=tip)
-            caption.setFixedWidth(_LABEL_CHARACTERS * self.fontMetrics().horizontalAdvance("x"))
+            caption.setFixedWidth(width_of(_LABEL_CHARACTERS, self))
             caption.setBuddy(editor.control)
             if isinstance(editor.control, QCheckBox):  # the first of a column of them
                 caption.setAlignment(Qt.AlignmentFlag.AlignTop)

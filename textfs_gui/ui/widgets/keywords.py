@@ -73,6 +73,7 @@ class Keywords(LazyPage):
             gap=24,
         )
         self.classes.box.setMinimumContentsLength(30)
+        self.classes.box.setMinimumWidth(100)
         self.setLayout(column(top, self.table, self.footer, grow=self.table))
         session.forms.add(name, lambda: str(self.per_class.value()), self._restore)
 

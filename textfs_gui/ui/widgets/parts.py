@@ -75,6 +75,12 @@ def button(
     return widget
 
 
+def width_of(characters: int, widget: QWidget) -> int:
+    """Of ordinary text. Qt's own average, or one letter's width, is far out in some fonts."""
+    sample = "Terms that tell the classes apart, by 100 documents"
+    return characters * widget.fontMetrics().horizontalAdvance(sample) // len(sample)
+
+
 def fill(bar: QProgressBar, value: int) -> None:
     """`setValue` alone paints at once, and with the bar all else in the window that is waiting to be."""
     if value != bar.value():

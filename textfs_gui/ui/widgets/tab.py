@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QSplitter, QWidget
 
 from textfs_gui.ui import preferences
 from textfs_gui.ui.session import Session
-from textfs_gui.ui.widgets.parts import GAP, STRETCH, Commands, Part, column, label, panel, row
+from textfs_gui.ui.widgets.parts import GAP, STRETCH, Commands, Part, column, label, panel, row, width_of
 
 _MARGIN = 12
-# The settings take this share of the width, within these numbers of characters.
-_SIDE_SHARE, _NARROWEST, _WIDEST = 0.23, 52, 62
+# The settings take a share of the width, within these numbers of characters, but never most of it.
+_SIDE_SHARE, _NARROWEST, _WIDEST, _LARGEST_SHARE = 0.23, 56, 66, 0.35
 
 
 def section(title: str, *parts: Part, note: str = "", link: Part = STRETCH, first: bool = False) -> QWidget:
@@ -65,7 +65,6 @@ class Tab(QWidget):
         # The parts come last: a widget is styled afresh whenever one of its ancestors gets a parent.
         self.setLayout(row(self._side, main, gap=0, grow=main))
         fields = column(*settings, STRETCH, gap=10)
-        fields.setContentsMargins(_MARGIN, _MARGIN, 1, _MARGIN)
         content.setLayout(fields)
         pinned.addLayout(column(*actions, margin=_MARGIN))
         main.addLayout(column(*header, body, *footer, margin=10, grow=body))
@@ -75,7 +74,7 @@ class Tab(QWidget):
             """The scroll bar takes the margin's place, so that the fields keep their width."""
             overflows = bar.maximum() > 0
             rule.setVisible(overflows)
-            content.setContentsMargins(0, 0, 0 if overflows else bar.sizeHint().width(), 0)
+            fields.setContentsMargins(_MARGIN, _MARGIN, 1 if overflows else _MARGIN, _MARGIN)
 
         bar.rangeChanged.connect(follow_overflow)
         follow_overflow()
@@ -103,6 +102,5 @@ class Tab(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        character = self.fontMetrics().horizontalAdvance("x")
-        wanted = round(_SIDE_SHARE * self.width())
-        self._side.setFixedWidth(min(max(wanted, _NARROWEST * character), _WIDEST * character))
+        wanted = max(_SIDE_SHARE * self.width(), width_of(_NARROWEST, self))
+        self._side.setFixedWidth(round(min(wanted, width_of(_WIDEST, self), _LARGEST_SHARE * self.width())))

@@ -1,4 +1,4 @@
-"""The footer of the Ensemble tab: what pruning has saved, and what can be done with the ensemble."""
+"""The footer of the Ensemble tab: saving the ensemble or its terms, and predicting with it."""
 
 from functools import partial
 from pathlib import Path
@@ -43,13 +43,8 @@ class EnsembleBar(Footer):
             self.say("")
             return
         ensemble = ensemble_of(kept.result)
-        pruned, full = ensemble.findings.pruned, ensemble.findings.full
         self.model_link.setEnabled(spec in ensemble.kept)
-        self.say(
-            f"of {full.models}, {full.seconds / pruned.seconds:.1f}× as fast\n"
-            f"{pruned.terms / full.terms:.0%} of their terms",
-            counted(pruned.models, "model"),
-        )
+        self.say(f"kept of {len(ensemble.findings.models)}", counted(len(ensemble.kept), "model"))
 
     def commands(self) -> Commands:
         return {"save": self._save_union} if self.kept else {}

@@ -23,32 +23,39 @@ class Standings(QFrame):
         self.setProperty("role", "card")
         self._titles = [label(title, "muted") for title in ("", "Models", "Terms", "Predicts in")]
         self._names = [
-            label(name, "" if at else "heading", tip=tip) for at, (name, tip) in enumerate(_STACKS.items())
+            label(name, "" if at else "heading", wrap=True, tip=tip)
+            for at, (name, tip) in enumerate(_STACKS.items())
         ]
         self.cells = [
             [label(role="" if at else "heading") for _ in self._titles] for at in range(len(_STACKS))
         ]
+        self._savings = label(role="muted", wrap=True)
         grid = QGridLayout(self)
+        grid.setColumnStretch(0, 1)
+        grid.setHorizontalSpacing(18)
         grid.setContentsMargins(10, 6, 10, 6)
         grid.setVerticalSpacing(1)
         for down, line in enumerate((self._titles, *self.cells)):
             for across, cell in enumerate(line, 1):
                 grid.addWidget(cell, down, across, Qt.AlignmentFlag.AlignRight)
-        for down, name in enumerate(self._names, 1):
+        for down, name in enumerate((self._savings, *self._names)):
             grid.addWidget(name, down, 0)
 
     def show_findings(self, findings: Findings | None) -> None:
         self.setVisible(findings is not None)
         if findings is None:
             return
-        standings, metric = (findings.pruned, findings.full, findings.single), findings.settings.metric
-        held_out = findings.pruned.held_out_score is not None
+        pruned, full, metric = findings.pruned, findings.full, findings.settings.metric
+        self._savings.setText(
+            f"{pruned.terms / full.terms:.0%} of the terms, {full.seconds / pruned.seconds:.1f}× as fast"
+        )
+        held_out = pruned.held_out_score is not None
         self._titles[0].setText(
             f"Held-out {in_sentence(metric.label)}" if held_out else "Search score (optimistic)"
         )
         self._titles[-1].setToolTip(tooltip(f"The time to label {counted(findings.timed_texts, 'text')}."))
         self._names[-1].setText(f"Best single: {findings.best.label}")
-        for cells, each in zip(self.cells, standings, strict=True):
+        for cells, each in zip(self.cells, (pruned, full, findings.single), strict=True):
             score = score_text(each.held_out_score if held_out else each.search_score)
             texts = score, str(each.models), f"{each.terms:,}", duration(each.seconds)
             for cell, text in zip(cells, texts, strict=True):
