@@ -41,6 +41,8 @@ class Plan:
         return SEARCHES[self.method].label
 
     def _prepare(self, progress: Progress) -> None:
+        # So that the forecast, the evaluations a second and the time limit do not count compiling.
+        warm_up(self.method, progress, self.settings, len(self.dataset.corpus.classes) > 2)
         candidates = rechoose = None
         if self.parents:
             candidates = self.dataset.matrix.terms.find(self.parents[0].terms)
@@ -82,8 +84,6 @@ class Plan:
     def search(self, settings: SearchSettings, progress: Progress) -> None:
         """Start, or carry on. However it ends, `view` then holds what has been found."""
         if self.view is None:
-            # So that the evaluations a second, and the time limit, do not count compiling.
-            warm_up(self.method, progress, settings, len(self.dataset.corpus.classes) > 2)
             self._prepare(progress)
         self.run.extend(settings)
         self.settings = settings
