@@ -47,7 +47,7 @@ class BarChart(Chart):
     @property
     def _room(self) -> int:
         line = self.fontMetrics().height()
-        return max(3, int((self.height() - (4 if self._every else 5) * line - 24) / (0.85 * line)))
+        return max(3, int((self.height() - (4 if self._every else 5) * line - 24) / self.pitch))
 
     @property
     def _upright(self) -> bool:

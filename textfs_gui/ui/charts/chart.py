@@ -151,6 +151,11 @@ class Chart(QFrame):
         """pyqtgraph's widths are in the screen's own pixels, so they would thin out on a dense one."""
         return pg.mkPen(colour, width=width * self.devicePixelRatioF(), style=style)
 
+    @property
+    def pitch(self) -> float:
+        """The least height for each of a column of names. A font's own line height varies too much."""
+        return 1.2 * self.fontInfo().pixelSize()
+
     def fitted(self, name: str, width: float) -> str:
         """The name within so many pixels. Its middle goes, since classes often begin or end alike."""
         return self.fontMetrics().elidedText(shortened(name, 200), Qt.TextElideMode.ElideMiddle, int(width))
@@ -171,6 +176,8 @@ class Chart(QFrame):
             axis.setHeight(room + (metrics.height() + 4 if ticks else 2))
         else:
             axis.setWidth(room + 12 + max((metrics.horizontalAdvance(text) for _, text in ticks), default=0))
+        # pyqtgraph centres a title only when its axis changes size.
+        axis.resizeEvent()
 
     def set_view(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         """Call it after `set_axis`. It draws the grid: an axis that draws its own drops its end labels."""

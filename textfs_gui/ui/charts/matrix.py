@@ -84,7 +84,7 @@ class MatrixChart(Chart):
         """Names where they fit. If only the rows' do, numbers tie columns to rows. Gives a column's width."""
         size, line = len(self._classes), self.fontMetrics().height()
         names: list[str] = []
-        if (self.height() - 6 * line) / size >= 0.85 * line:
+        if (self.height() - 6 * line) / size >= self.pitch:
             names = [self.fitted(name, _NAMES_SHARE * self.width()) for name in self._classes]
         width = (self.width() - 4 * line - max(map(self._width_of, names), default=0)) / size
         across: Ticks = []

@@ -28,7 +28,7 @@ from textfs_gui.ui.tables.view import Table, table_commands
 from textfs_gui.ui.widgets.editors import OptionEditor
 from textfs_gui.ui.widgets.form import SettingsForm
 from textfs_gui.ui.widgets.lazy import LazyPage
-from textfs_gui.ui.widgets.parts import STRETCH, Commands, Notice, button, column, label, panel, row
+from textfs_gui.ui.widgets.parts import STRETCH, Commands, Notice, button, column, label, panel, row, width_of
 from textfs_gui.ui.widgets.tab import section
 from textfs_gui.ui.widgets.ticks import Ticks
 from textfs_gui.ui.wording import in_sentence
@@ -121,7 +121,7 @@ class Compare(LazyPage):
             section("Chart them", self._chart_button),
         )
         side = panel(column(*parts, margin=12, gap=10, grow=scroll), "side")
-        side.setFixedWidth(32 * self.fontMetrics().horizontalAdvance("x"))
+        side.setFixedWidth(width_of(36, self))
         return side
 
     def commands(self) -> Commands:
@@ -214,7 +214,9 @@ class Compare(LazyPage):
         parts = (first, comparison.only_first), (first, comparison.shared), (second, comparison.only_second)
         for table, (kept, terms) in zip(self.lists, parts, strict=True):
             table.recipe = recipe_of(kept.result)
-            table.show_table(terms, [TERM, replace(points_to(kept.classes), stretch=True)])
+            table.show_table(
+                terms, [replace(TERM, characters=8), replace(points_to(kept.classes), stretch=True)]
+            )
 
     def _combine(self, method: str) -> None:
         if not self.votes.commit():

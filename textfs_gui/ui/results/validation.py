@@ -18,7 +18,7 @@ from textfs_gui.ui.state import Kept
 from textfs_gui.ui.tables.model import Column, share_text
 from textfs_gui.ui.tables.terms import TERM, TermTable
 from textfs_gui.ui.widgets.form import SettingsForm
-from textfs_gui.ui.widgets.parts import Commands, Notice, button, column, label, panel, row
+from textfs_gui.ui.widgets.parts import Commands, Notice, button, column, label, panel, row, width_of
 from textfs_gui.ui.wording import counted, validated
 
 _ABOUT = (
@@ -64,7 +64,7 @@ class ValidationPage(ResultPage):
         about = label(_ABOUT, "muted", wrap=True)
         settings = panel(column(about, self.form, self.problem, self.run_button, margin=10), "card")
         side = panel(column(settings, self.rounds, grow=self.rounds))
-        side.setFixedWidth(18 * self.fontMetrics().height())
+        side.setFixedWidth(width_of(52, self))
         main = column(self.headline, self.table, grow=self.table)
         self.setLayout(row(side, main, grow=main))
 
