@@ -176,7 +176,8 @@ def _poll(rows: Rows, holders: Rows, labels: Ints, weights: Floats, votes: Float
 class Neighbours:
     """The most alike training documents vote, each by its cosine times its class's weight.
 
-    `values`, `documents` and `starts` are a sparse matrix of terms × documents of unit length.
+    `values`, `documents` and `starts` are a sparse matrix of terms × documents of unit length. Unlike
+    scikit-learn's, it makes no table of distances, and so takes a fraction of the time and memory.
     """
 
     values: Floats

@@ -100,8 +100,11 @@ class Predictor:
         columns = stack.columns
         place_of = np.empty(len(documents.terms), np.int32)
         place_of[columns] = np.arange(len(columns))
+        # Members with the same terms share one array of them.
+        shared = {id(each.weigh.columns): each.weigh.columns for each in stack.members}
+        places = {key: place_of.take(own) for key, own in shared.items()}
         members = tuple(
-            replace(each, weigh=replace(each.weigh, columns=place_of[each.weigh.columns]))
+            replace(each, weigh=replace(each.weigh, columns=places[id(each.weigh.columns)]))
             for each in stack.members
         )
         lengths = [member.spec.gram.words for member in members]

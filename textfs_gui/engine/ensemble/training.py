@@ -22,6 +22,7 @@ from textfs_gui.engine.ensemble.material import Material
 from textfs_gui.engine.ensemble.models import Model
 from textfs_gui.engine.ensemble.predictor import Learned, Stack, side_by_side
 from textfs_gui.engine.ensemble.pruning import ColumnObjective, pruning_search
+from textfs_gui.engine.ensemble.room import require_room
 from textfs_gui.engine.ensemble.settings import EnsembleSettings, Learner, Spec, Values
 from textfs_gui.engine.ensemble.trees import Lesson
 from textfs_gui.engine.terms.documents import Documents
@@ -77,6 +78,7 @@ class Trainer:
         # A kind of term at a time, so that its folds can be let go before the next are made.
         waiting = [spec for spec in specs if not self.finished(spec, settings)]
         waiting.sort(key=lambda spec: spec.gram.words)
+        require_room(self.documents, settings, waiting)
         left = Counter(spec.gram for spec in waiting)
         materials = {gram: Material(self.documents, gram, settings, progress.quiet()) for gram in left}
 
