@@ -40,6 +40,9 @@ _UNUSED_FILES = (
         f"pyarrow/*{part}*"
         for part in ("flight", "azure", "gcs", "s3", "hdfs", "_orc", "encryption", "cpp_tests")
     ),
+    # Parts of Windows itself.
+    "api-ms-win-*",
+    "ucrtbase.dll",
     # Two further copies of a library.
     "pyarrow/libarrow_python.so",
     "pyarrow/libarrow_python.so.*.*",

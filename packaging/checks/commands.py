@@ -72,9 +72,8 @@ def check_extras(bundle: Installation, has_spacy: bool) -> None:
     if has_spacy:
         _check_kind(bundle, "syntax", "", " → ")
     else:
-        refusal = bundle.run("inspect", "sample.csv", "--syntax")
-        said = refusal.stdout + refusal.stderr
-        expect("spaCy" in said and "pip" not in said, "to be told that this bundle has no spaCy", said)
+        said = bundle.run("scores", "sample.csv", "--syntax", "--out", "syntax.csv").stderr
+        expect("built without" in said, "to be told that this bundle has no spaCy", said)
 
 
 def check_kernels_are_kept(bundle: Installation) -> None:

@@ -11,7 +11,7 @@ from checks.installation import PATIENCE_SECONDS, CheckError, Installation, expe
 from checks.samples import TELLING_TERM
 from launch import say
 
-_MAIN = "TextFS$"
+_MAIN, _SAVING, _ERROR = "(^|[^a-z] )TextFS$", "^(Save|Export) ", "^Something went wrong"
 _SECONDS_TO_START = 30
 
 
@@ -36,7 +36,7 @@ class _User:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not has_come():
             expect(self.program.poll() is None, what, "that the program had ended")
-            expect(not self.window("^Unexpected error"), what, "an error dialog")
+            expect(not self.window(_ERROR), what, "an error dialog")
             expect(time.monotonic() < deadline, what, f"nothing in {PATIENCE_SECONDS} seconds")
             if pressing:
                 self.press(pressing)
@@ -48,15 +48,20 @@ class _User:
         )
 
     def save(self, keys: str, name: str, content: str) -> None:
+        """Until a tab's work is done, the keys save the last result instead, so that is tried again too."""
         say(f"  textfs-gui: saving {name}")
-        dialog, path = "^(Save|Export) ", self.installed.home / name
-        self.wait_for(f"to be asked where to save {name}", lambda: self.window(dialog), pressing=keys)
-        self.press("ctrl+a", dialog)
-        self._xdotool("type", str(path))
-        self._xdotool("key", "Return")
-        self.wait_for(f"{name} to be saved", path.exists)
-        saved = self.installed.text_of(name)
-        expect(content in saved, f"“{content}” in {name}", saved[:500])
+        path = self.installed.home / name
+
+        def saves_it() -> bool:
+            path.unlink(missing_ok=True)
+            self.wait_for(f"to be asked where to save {name}", lambda: self.window(_SAVING), pressing=keys)
+            self.press("ctrl+a", _SAVING)
+            self._xdotool("type", name)
+            self._xdotool("key", "Return")
+            self.wait_for(f"{name} to be saved", path.exists)
+            return content in self.installed.text_of(name)
+
+        self.wait_for(f"“{content}” in {name}", saves_it)
 
 
 def _do_the_job(user: _User) -> None:
@@ -68,11 +73,10 @@ def _do_the_job(user: _User) -> None:
     user.save("ctrl+e", "window-table.xlsx", TELLING_TERM)
     user.save("alt+r x m", "window-matrix.csv", TELLING_TERM)
     user.save("alt+r x r", "window-report.html", "<svg")
-    # With Results hidden, Ctrl+L has nothing to save until the tab's own work is done.
-    user.press("ctrl+0 ctrl+3 ctrl+r")
-    user.save("ctrl+l", "window-search.json", '"forward"')
+    user.press("ctrl+3 ctrl+r")
+    user.save("ctrl+l", "window-search.json", '"method": "forward"')
     user.press("ctrl+4 ctrl+r")
-    user.save("ctrl+l", "window-ensemble.txt", TELLING_TERM)
+    user.save("ctrl+l", "window-ensemble.json", '"method": "ensemble"')
     user.save("ctrl+s", "window.textfs", '"textfs-project"')
     user.wait_for("nothing to be left unsaved", lambda: user.window("^window.textfs [^(]"))
     user.wait_for("Help", lambda: user.window("^TextFS Help"), pressing="F1")
@@ -103,16 +107,17 @@ def _virtual_screen() -> Iterator[str]:
 @contextmanager
 def _started(installed: Installation, *arguments: str, **variables: str) -> Iterator[subprocess.Popen[bytes]]:
     command = [str(installed.programs / "textfs-gui"), *arguments]
-    environment, log = installed.environment() | variables, installed.place / "window.log"
-    with log.open("wb") as errors:
-        program = subprocess.Popen(command, cwd=installed.home, env=environment, stderr=errors)
+    program = subprocess.Popen(command, cwd=installed.home, env=installed.environment() | variables)
+
+    def complaints() -> str:
+        return "".join(file.read_text("utf-8", "replace") for file in installed.home.rglob("textfs.log"))
+
     try:
         with _ended_afterwards(program):
             yield program
     except CheckError as error:
-        raise CheckError(f"{error}\n{log.read_text('utf-8', 'replace')}") from None
-    said = log.read_text("utf-8", "replace")
-    expect("Traceback" not in said, "no error from the window", said)
+        raise CheckError(f"{error}\n{complaints()}") from None
+    expect(not complaints(), "no error in the log", complaints())
 
 
 def check_window(installed: Installation) -> None:
