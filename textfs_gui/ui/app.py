@@ -1,50 +1,27 @@
 """The entry point of `textfs-gui`."""
 
 import argparse
-import gc
 import os
 import signal
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from textfs_gui.storage.log import watch_for_crashes
 from textfs_gui.ui import preferences
 from textfs_gui.ui.errors import LastResort
+from textfs_gui.ui.memory import Collector
 from textfs_gui.ui.startup import get_ready, resource
 from textfs_gui.ui.window import MainWindow
 
 # By default a busy worker delays each call from Qt into Python by 5 ms, and a repaint makes hundreds.
 _SWITCH_SECONDS = 0.0001
-_COLLECT_MS = 100
-_SLOW_SECONDS = 0.015
 _CLOSING_MS = 500
 _WITHOUT_DISPLAY = "Start it from a desktop, or use the textfs command, which needs none: textfs --help"
-
-
-class Collector(QObject):
-    """Collects cycles on the GUI thread only: destroying a widget on a worker crashes the process."""
-
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
-        gc.disable()
-        timer = QTimer(self, interval=_COLLECT_MS)
-        timer.timeout.connect(self._collect)
-        timer.start()
-
-    def _collect(self) -> None:
-        due = [count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-        start = time.thread_time()
-        if due[0]:
-            gc.collect(2 if due[2] else 1 if due[1] else 0)
-        # Only importing and compiling leave so many objects, and those stay: never look through them again.
-        if time.thread_time() - start > _SLOW_SECONDS:
-            gc.freeze()
 
 
 def configure(application: QApplication) -> None:

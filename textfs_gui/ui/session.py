@@ -20,6 +20,7 @@ from textfs_gui.engine.methods.table import ENSEMBLE
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.ui import all_terms
 from textfs_gui.ui.jobs import Jobs
+from textfs_gui.ui.memory import hand_back
 from textfs_gui.ui.pinning import Pinning
 from textfs_gui.ui.startup import import_everything
 from textfs_gui.ui.state import (
@@ -177,6 +178,7 @@ class Session(QObject):
         self.results_changed.emit()
         self.shown_changed.emit()
         self.file_opened.emit(path)
+        self.jobs.start("hand back", "Freeing memory", hand_back, bool, bool, background=True)
 
     def _apply_pins(self) -> None:
         opened, dataset, pins = self.opened, self.dataset, self.pinning.pins
