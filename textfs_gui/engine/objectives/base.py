@@ -19,7 +19,7 @@ from textfs_gui.engine.core.progress import Progress
 
 # In rough arithmetic operations: less is not worth a thread, and more would delay Stop.
 _SMALLEST_PIECE = 1e5
-_LARGEST_PIECE = 1.5e8
+_LARGEST_PIECE = 5e7
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,9 +15,10 @@ from textfs_gui.engine.objectives.base import (
     in_pieces,
     pieces_of,
 )
-from textfs_gui.engine.objectives.bayes_counts import GRID, Bayes, Sums, score_subsets, toggle_all
+from textfs_gui.engine.objectives.bayes_counts import GRID, Bayes, Sums, toggle_all
 from textfs_gui.engine.objectives.bayes_losses import Tangent, move_losses, tangent_of
 from textfs_gui.engine.objectives.bayes_moves import CloseCalls, Groups, group_rows, score_moves
+from textfs_gui.engine.objectives.bayes_subsets import score_subsets
 from textfs_gui.engine.objectives.problem import Problem, log_priors, sum_by_term
 
 
@@ -49,15 +50,15 @@ class BayesObjective(StepwiseObjective):
         return Sums(np.zeros((shape[1], rows)), np.zeros(rows), np.zeros(shape))
 
     def subsets(self, batch: Subsets, progress: Progress, *, with_loss: bool = False) -> Scores:
-        scores, losses = np.empty((len(batch), len(self.problem.actual))), np.empty(len(batch) * with_loss)
+        scores, losses = np.empty((len(batch), len(self.problem.actual))), np.zeros(len(batch) * with_loss)
 
         def score(part: slice) -> None:
             try:
                 sums, subset = self._spare.pop()
             except IndexError:
                 sums, subset = self._empty_sums(), np.empty(0, np.int64)
-            packed = batch.members, batch.starts[part.start : part.stop + 1]
-            score_subsets(self.problem, self.bayes, sums, subset, packed, scores[part], losses[part])
+            some = Subsets(batch.members, batch.starts[part.start : part.stop + 1])
+            score_subsets(self.problem, self.bayes, sums, subset, some, scores[part], losses[part])
             self._spare.append((sums, batch[part.stop - 1].copy()))
 
         in_pieces(score, np.full(len(batch), self.cost(batch[0])), progress)

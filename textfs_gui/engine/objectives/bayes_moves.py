@@ -127,6 +127,7 @@ class _Scratch(NamedTuple):
     predicted: Ints
     guesses: Ints
     changed: Ints
+    holders: Ints  # the groups of the rows that hold the term
 
 
 @inner_kernel
@@ -139,11 +140,14 @@ def _score_moves(
     scratch: _Scratch,
     scores: Floats,
 ) -> None:
-    seen, shift, held, hits, predicted, guesses, changed = scratch
+    seen, shift, held, hits, predicted, guesses, changed, holders = scratch
     folds, classes = problem.actual.shape
     for index in range(len(terms)):
         count_term(problem, terms[index], seen)
-        entry, end = problem.starts[terms[index]], problem.starts[terms[index] + 1]
+        start, end = problem.starts[terms[index]], problem.starts[terms[index] + 1]
+        rows, values, entry = problem.rows[start:end], problem.values[start:end], 0
+        for holder in range(len(rows)):  # in a loop of their own, the waits for memory overlap
+            holders[holder] = groups.group_of[np.uint32(rows[holder])]
         for fold in range(folds):
             largest, changes = effects(bayes, groups, fold, seen, shift, held), 0
             for label in range(classes):
@@ -164,10 +168,9 @@ def _score_moves(
                     predicted[new] += groups.members[group, classes]
                     guesses[group], changed[changes] = new, group
                     changes += 1
-            while entry < end and problem.rows[entry] < problem.fold_starts[fold + 1]:
-                row = np.uint32(problem.rows[entry])
-                group = np.uint32(groups.group_of[row])
-                old, new = guesses[group], _guess(groups, group, shift, held, float(problem.values[entry]))
+            while entry < len(rows) and rows[entry] < problem.fold_starts[fold + 1]:
+                row, group = np.uint32(rows[entry]), np.uint32(holders[entry])
+                old, new = guesses[group], _guess(groups, group, shift, held, float(values[entry]))
                 if old != new:
                     label, copies = problem.labels[row], problem.copies[row]
                     hits[label] += copies * ((new == label) - (old == label))
@@ -186,5 +189,14 @@ def score_moves(
     folds, classes = problem.actual.shape
     counts, (shift, held) = np.empty((folds + 3, classes), np.int64), np.empty((2, classes))
     guesses = groups.guesses.copy()
-    scratch = _Scratch(counts[2:], shift, held, counts[0], counts[1], guesses, np.empty_like(guesses))
+    scratch = _Scratch(
+        counts[2:],
+        shift,
+        held,
+        counts[0],
+        counts[1],
+        guesses,
+        np.empty_like(guesses),
+        np.empty_like(groups.group_of),
+    )
     _score_moves(problem, bayes, groups, close, terms, scratch, scores)

@@ -121,10 +121,10 @@ def _settle(
 @kernel
 def solve(
     design: Design, loss: Loss, coefficients: Floats, newcomers: Ints, tolerance: float, stop_flag: Ints
-) -> int:
+) -> None:
     """Improve `coefficients` in place until the lanes' summed loss is within about `tolerance` of its least.
 
-    Return the passes over the data. The loss is convex, so its slope alone guides the line search.
+    The loss is convex, so its slope alone guides the line search.
     The `newcomers` are first fitted alone, where few rows hold them: that saves passes over all the rows.
     """
     size = len(coefficients)
@@ -186,4 +186,3 @@ def solve(
         _precondition(design.lanes, loss, hessian, changes[slot], scaled)
         scale = curvatures[slot] / _dot(changes[slot], scaled)
         pairs += 1
-    return passes

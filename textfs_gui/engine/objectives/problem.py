@@ -1,4 +1,4 @@
-"""The training documents, laid out for the objectives' kernels."""
+"""The training documents as the objectives' kernels see them."""
 
 from typing import NamedTuple
 
@@ -75,7 +75,8 @@ def merge_rows(problem: Problem, subset: Ints, tags: Ints) -> tuple[Ints, Ints]:
 
 def sum_by_term(problem: Problem, amounts: Ints) -> Ints:
     """Of an amount for each entry."""
-    return np.diff(np.concatenate([[0], np.cumsum(amounts, dtype=np.int64)])[problem.starts])
+    sums = np.concatenate([[0], amounts], dtype=np.int64)  # a cumsum that had to cast would hold the GIL
+    return np.diff(sums.cumsum()[problem.starts])
 
 
 def class_weights(sizes: Ints, power: float | Floats) -> Floats:
