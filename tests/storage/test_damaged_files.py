@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import fuzzing
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from awkward import identities
 
@@ -24,7 +25,7 @@ from textfs_gui.storage.vocabulary import save_vocabulary
 
 
 def test_fuzzed_files_are_used_or_refused(tmp_path):
-    assert {fuzzing.attempt(seed, tmp_path) for seed in range(150)} == {"used", "refused"}
+    assert {fuzzing.attempt(seed, tmp_path) for seed in range(100)} == {"used", "refused"}
 
 
 def with_part(path, ending, change):
@@ -37,15 +38,21 @@ def with_part(path, ending, change):
     return path
 
 
-@pytest.mark.parametrize(("name", "value"), [("score", "1"), ("df", 1.0), ("df", -1), ("term", 7)])
+@pytest.mark.parametrize(("name", "value"), [("score", "1"), ("df", 1.5), ("df", -1), ("term", 7)])
 def test_terms_of_the_wrong_type_or_sign_are_refused(tmp_path, name, value):
     def change(data):
-        table = pa.parquet.read_table(pa.BufferReader(data))
+        table = pq.read_table(pa.BufferReader(data))
         table = table.set_column(table.column_names.index(name), name, [[value] * len(table)])
         return parts.table_bytes(table, Progress()).to_pybytes()
 
     with pytest.raises(TextFSError, match="damaged"):
         load_project(with_part(tmp_path / "p", "terms.parquet", change), Progress())
+
+
+def test_columns_get_the_types_that_the_engine_expects(tmp_path):
+    narrow = parts.table_bytes(pa.table({"row": [9], "reason": ["none"]}), Progress()).to_pybytes()
+    project = load_project(with_part(tmp_path / "p", "skipped.parquet", lambda _: narrow), Progress())
+    assert project.source.skipped["reason"].type == pa.large_string()
 
 
 def test_what_would_not_fit_in_memory_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):

@@ -165,6 +165,9 @@ def test_a_setting_that_a_file_lacks_takes_its_default(tmp_path, small):
         (lambda m: m["results"][0].update(method="bees"), "newer TextFS"),
         (lambda m: m["results"][0]["held_out"].update(luck=1), "newer TextFS"),
         (lambda m: m["tabs"]["filter"].update(kind="bees"), "newer TextFS"),
+        (lambda m: m["tabs"]["filter"]["values"].update(size=2**40), "damaged"),
+        (lambda m: m["results"][0]["history"][0].update(score=1e308), "damaged"),
+        (lambda m: m["results"][-1].update(ensemble=None), "damaged"),
         (lambda m: m.update(format="other"), "not a TextFS project"),
         (lambda m: m["results"][0].update(parents=[0]), "damaged"),
         (lambda m: m["results"][0].update(terms=m["source"]["rows"]), "damaged"),
@@ -175,6 +178,12 @@ def test_a_setting_that_a_file_lacks_takes_its_default(tmp_path, small):
 def test_a_newer_or_inconsistent_project_is_refused(tmp_path, small, change, cause):
     with pytest.raises(TextFSError, match=cause):
         load_project(zipped(tmp_path / "p", small, change), Progress())
+
+
+def test_a_score_that_no_metric_gives_counts_as_none(tmp_path, small):
+    path = zipped(tmp_path / "p", small, lambda m: m["entries"][0]["all_terms"].update(score="NaN"))
+    entry = load_project(path, Progress()).entries[0]
+    assert entry.all_terms is None and entry.result.held_out
 
 
 def test_foreign_cut_and_oversized_files_are_refused(tmp_path, monkeypatch, small):
@@ -291,6 +300,8 @@ def test_a_later_autosave_writes_only_what_is_new(whole, recovery_folder):
     mine.discard()
     mine.save(second, Progress())
     assert_same(second, mine.load(Progress()))
+    (mine.folder / "about.json").write_text('{"data_path": [-1], "results": 2}')
+    assert mine.about().results == 0
     assert os.name != "posix" or mine.folder.stat().st_mode & 0o077 == 0
     mine.discard()
 

@@ -29,6 +29,10 @@ _EXPLANATIONS = {
 def _explained(path: Path) -> Iterator[None]:
     try:
         yield
+    except MemoryError:
+        raise TextFSError(
+            f"Cannot save {path}: there is not enough memory. Close other programs, and try again."
+        ) from None
     except OSError as error:
         fallback = f"{(error.strerror or str(error)).lower()}. Choose another name or place"
         raise TextFSError(f"Cannot save {path}: {_EXPLANATIONS.get(error.errno or 0, fallback)}.") from None

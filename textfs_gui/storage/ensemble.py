@@ -33,7 +33,7 @@ from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.storage.atomic import replacing
 from textfs_gui.storage.saved.archive import Archive, Bytes, write_archive
 from textfs_gui.storage.saved.parts import PartReader, table_bytes
-from textfs_gui.storage.saved.records import TERM_COLUMNS, Record, Showable, savable
+from textfs_gui.storage.saved.records import TERM_NAMES, Record, Showable, savable
 from textfs_gui.storage.versions import Format, Newer
 
 SUFFIX = ".ensemble"
@@ -167,7 +167,7 @@ def _stack(manifest: _Manifest, numbers: NDArray[np.uint8], term_count: int) -> 
 def _read(file: BinaryIO, progress: Progress) -> Ensemble:
     archive = Archive(file, _MANIFEST, progress)
     manifest = FORMAT.parse(archive.manifest, _Manifest)
-    terms = term_columns(PartReader(archive.read, progress).table(_TERMS, pa.schema(list(TERM_COLUMNS)[:3])))
+    terms = PartReader(archive.read, progress).table(_TERMS, TERM_NAMES)
     stack = _stack(manifest, archive.read(_NUMBERS), len(terms))
     _require(len({member.spec for member in stack.members}) == len(stack.members))
     _require(len(set(manifest.classes)) == len(manifest.classes))

@@ -26,8 +26,10 @@ from textfs_gui.storage.saved.archive import Archive, Bytes, write_archive
 from textfs_gui.storage.saved.parts import Encode, Get, PartReader, PartWriter, Put
 from textfs_gui.storage.saved.records import (
     TERM_COLUMNS,
+    TERM_NAMES,
     Record,
     ResultRecord,
+    Scored,
     SettingsRecord,
     Showable,
     check_lineage,
@@ -39,7 +41,7 @@ from textfs_gui.storage.saved.source import SourceRecord
 from textfs_gui.storage.versions import MANIFEST, MOST_JSON_BYTES, PROJECT, within_limit
 
 _SELECTION = pa.schema({"column": pa.int64(), "score": pa.float64()})
-_STABILITY = pa.schema([*list(TERM_COLUMNS)[:3], ("chosen", pa.int64()), ("share", pa.float64())])
+_STABILITY = pa.schema([*TERM_NAMES, ("chosen", pa.int64()), ("share", pa.float64())])
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +93,7 @@ class _Entry(_Exact):
     name: str
     result: int = Field(ge=0)
     classes: tuple[str, ...]
-    all_terms: Showable[Evaluation | None] = None
+    all_terms: Scored = None
     validation: _Validation | None = None
 
 

@@ -8,17 +8,18 @@ from __future__ import annotations
 
 import secrets
 import shutil
+import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 from weakref import WeakKeyDictionary
 
 from filelock import FileLock
 from platformdirs import user_state_path
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
@@ -33,13 +34,14 @@ if TYPE_CHECKING:
     from textfs_gui.storage.saved.parts import Encode
 
 _ABOUT, _LOCK = "about.json", "lock"
+_Character = Annotated[int, Field(gt=0, le=sys.maxunicode)]
 
 
 class _About(BaseModel):
     """Paths are given as their characters' numbers, since a path need not be valid Unicode."""
 
-    data_path: list[int] = []
-    saved_as: list[int] = []
+    data_path: list[_Character] = []
+    saved_as: list[_Character] = []
     results: int = 0
 
 

@@ -1,10 +1,11 @@
 """A report for a colleague: one HTML file with its charts inside. It has no script and loads nothing."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
+
+import numpy as np
 
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Evaluation, Result
@@ -168,10 +169,9 @@ def _validation(validation: Validation) -> Iterator[str]:
         f"{_number(validation.mean)} ± {_number(validation.spread)}. "
         "The bars count the terms by how often they were chosen.",
     )
-    rounds, chosen = len(validation.scores), Counter(validation.stability["chosen"].to_pylist())
-    bars = [
-        Bar(f"In {times} of {rounds}", chosen[times], f"{chosen[times]:,}") for times in sorted(chosen)[::-1]
-    ]
+    rounds, counted = len(validation.scores), np.unique_counts(validation.stability["chosen"].to_numpy())
+    pairs = sorted(zip(counted.values.tolist(), counted.counts.tolist(), strict=True), reverse=True)
+    bars = [Bar(f"In {times} of {rounds}", terms, f"{terms:,}") for times, terms in pairs]
     yield bar_chart("How often terms were chosen", bars, _WIDE)
 
 

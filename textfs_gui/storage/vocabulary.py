@@ -94,13 +94,9 @@ def _write_sheets(
 
 def _write_workbook(vocabulary: Vocabulary, file: BinaryIO, progress: Progress) -> None:
     result = vocabulary.result
-    facts = [
-        *(("Vocabulary", savable(result.name)), ("Terms", len(result.terms))),
-        *score_facts(result),
-        *(("Note", note) for note in cautions(result)),
-        *((), *method_facts(result)),
-        *((), *origin_facts(result.origin)),
-    ]
+    facts: list[Sequence[str | float]] = [("Vocabulary", savable(result.name)), ("Terms", len(result.terms))]
+    facts += [*score_facts(result), *(("Note", note) for note in cautions(result))]
+    facts += [(), *method_facts(result), (), *origin_facts(result.origin)]
     _write_sheets(facts, _ranked(result.terms), class_terms(result, vocabulary.dataset), file, progress)
 
 

@@ -22,11 +22,6 @@ Get: TypeAlias = Callable[[str], NDArray[np.uint8]]
 _GROUP_BYTES, _GROUP_BYTES_A_COLUMN = 1 << 22, 1 << 18
 # Room for what Parquet adds to a table's own bytes.
 _OVERHEAD = 1.01
-_FAMILIES = {
-    **dict.fromkeys((pa.string(), pa.large_string()), "text"),
-    **dict.fromkeys((pa.int32(), pa.int64()), "whole"),
-    **dict.fromkeys((pa.float32(), pa.float64()), "fraction"),
-}
 
 
 def table_bytes(table: pa.Table, progress: Progress) -> pa.Buffer:
@@ -70,11 +65,20 @@ def _size(group: pq.RowGroupMetaData) -> int:
     return sum(max(chunk.total_uncompressed_size, 4 * abs(group.num_rows)) for chunk in chunks)
 
 
-def _check_columns(found: pa.Schema, wanted: pa.Schema) -> None:
-    """Both widths of a type will do, and more columns may follow."""
-    columns = [[(field.name, _FAMILIES[field.type]) for field in schema] for schema in (found, wanted)]
+def _family(kind: pa.DataType) -> str:
+    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+        return "text"
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind):
+        return "number"
+    raise ValueError("not a type that TextFS writes")
+
+
+def _full_schema(found: pa.Schema, wanted: pa.Schema) -> pa.Schema:
+    """The wanted columns, which may be found as any type of their family, and any that follow them."""
+    columns = [[(field.name, _family(field.type)) for field in schema] for schema in (found, wanted)]
     if columns[0][: len(wanted)] != columns[1] or len(set(found.names)) < len(found):
         raise ValueError("not the columns of this table")
+    return pa.schema([*wanted, *list(found)[len(wanted) :]])
 
 
 class PartReader:
@@ -93,7 +97,7 @@ class PartReader:
         """A table of texts and numbers, without nulls. With a `schema`, it has those columns first."""
         data = self.part(name)
         file = pq.ParquetFile(pa.BufferReader(data))
-        _check_columns(file.schema_arrow, schema or pa.schema([]))
+        schema = _full_schema(file.schema_arrow, schema or pa.schema([]))
         metadata = file.metadata
         size = sum(_size(metadata.row_group(index)) for index in range(metadata.num_row_groups))
         self._unpacked += size
@@ -110,7 +114,7 @@ class PartReader:
                 raise ValueError("a cell is missing")
             if group.nbytes > 3 * _size(metadata.row_group(index)):
                 raise ValueError("larger than it said")
-            return group
+            return group if group.schema == schema else group.cast(schema)
 
         groups = in_parallel(read, range(metadata.num_row_groups))
-        return pa.concat_tables(groups) if groups else file.schema_arrow.empty_table()
+        return pa.concat_tables(groups) if groups else schema.empty_table()

@@ -40,19 +40,15 @@ SETTINGS_KINDS: dict[str, type[Settings]] = {
     **{name: method.settings for name, method in SEARCHES.items()},
 }
 
+TERM_NAMES = pa.schema({"kind": pa.string(), "key": pa.large_string(), "term": pa.large_string()})
+_COUNTS = dict.fromkeys(("df", "tf", "class_df"), pa.int64())
 TERM_COLUMNS = pa.schema(
-    {
-        "kind": pa.string(),
-        **dict.fromkeys(("key", "term", "class"), pa.large_string()),
-        "score": pa.float64(),
-        **dict.fromkeys(("df", "tf", "class_df"), pa.int64()),
-    }
+    [*TERM_NAMES, ("class", pa.large_string()), ("score", pa.float64()), *_COUNTS.items()]
 )
-
 
 # Far beyond real use. Whatever follows a result's parents does so by recursion.
 MOST_GENERATIONS = 200
-_LARGEST_FIGURE = 1e15
+_LARGEST_FIGURE, _LARGEST_SCORE, _LARGEST_IN_A_FORM = 1e15, 100, 2**31 - 1
 
 Figures = TypeVar("Figures")
 
@@ -67,6 +63,17 @@ def _showable(value: Figures) -> Figures:
 
 # Numbers, or the engine's dataclasses of them, that tables and charts can do sums with.
 Showable = Annotated[Figures, AfterValidator(_showable)]
+
+
+def _measured(scored: Evaluation | None) -> Evaluation | None:
+    if scored is None:
+        return None
+    figures = scored.score, scored.low, scored.high, scored.largest_class_score
+    return scored if all(0 <= figure <= _LARGEST_SCORE for figure in figures) else None
+
+
+# A score that no metric can give, such as NaN, counts as none, so that the work around it still opens.
+Scored = Annotated[Showable[Evaluation | None], AfterValidator(_measured)]
 
 
 class Record(BaseModel):
@@ -85,7 +92,10 @@ class SettingsRecord(Record):
     def settings(self) -> Settings:
         if self.kind not in SETTINGS_KINDS:
             raise Newer
-        return SETTINGS_KINDS[self.kind].model_validate(self.values)
+        settings = SETTINGS_KINDS[self.kind].model_validate(self.values)
+        if any(isinstance(value, int) and abs(value) > _LARGEST_IN_A_FORM for _, value in settings):
+            raise ValueError("no form holds such a number")
+        return settings
 
 
 class ResultRecord(Record):
@@ -99,7 +109,7 @@ class ResultRecord(Record):
     recipe: Recipe
     split: SplitSettings
     pins: Pins = Field(default_factory=Pins)
-    held_out: Showable[Evaluation | None] = None
+    held_out: Scored = None
     search_score: Showable[float | None] = None
     evaluations: Showable[int] = 0
     seconds: Showable[float] = 0.0
@@ -111,7 +121,7 @@ class ResultRecord(Record):
             raise Newer
         if (self.method == REFIT and not self.parents) or not len(terms):
             raise ValueError("no result")
-        if any(pc.min(terms[name]).as_py() < 0 for name in ("df", "tf", "class_df")):
+        if any(pc.min(terms[name]).as_py() < 0 for name in _COUNTS):
             raise ValueError("no count")
         figures = self.search_score, self.evaluations, self.seconds
         return Result(

@@ -14,11 +14,12 @@ import pyarrow.json
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.cells import TEXT
 from textfs_gui.engine.terms.matrix import distinct
 from textfs_gui.storage.saved.records import TERM_COLUMNS
 from textfs_gui.storage.versions import DEEPEST_JSON, Newer
 from textfs_gui.storage.writers.cells import plain
-from textfs_gui.storage.writers.lines import TEXT, joined, respelled, run_together, write_blocks
+from textfs_gui.storage.writers.lines import joined, respelled, run_together, write_blocks
 
 _KEYS = ("term", "kind", "key", "class", "score", "df", "tf", "class_df")
 _LIST = re.compile(rb'"terms"\s*:\s*\[')
@@ -66,7 +67,7 @@ def _depths(text: bytes) -> tuple[Ints, Ints]:
 
 def _blocks(data: bytes, start: int, progress: Progress) -> list[slice]:
     """Cut the list whose first row is at `start` between rows. The last block ends at the closing bracket."""
-    blocks, size = [], _BLOCK
+    blocks, size = list[slice](), _BLOCK
     while True:
         progress.check()
         places, depths = _depths(data[start : start + size])

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from textfs_gui.storage.writers.lines import TEXT
+from textfs_gui.engine.corpus.cells import TEXT
 
 # Leading apostrophes count too, so that taking one off such a cell always gives back its text.
 _FORMULA = r"^'*(?:[\t\r\n]|[\s\p{Z}]*[=+\-@＝＋－＠])"

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Ints
-from textfs_gui.storage.writers.lines import TEXT
+from textfs_gui.engine.corpus.cells import TEXT
 
 PARTS = ("training", "held-out")
 # The brackets keep these apart from the words “row”, “class” and “part”.

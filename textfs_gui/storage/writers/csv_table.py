@@ -8,8 +8,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.cells import TEXT
 from textfs_gui.storage.writers.cells import guarded, plain
-from textfs_gui.storage.writers.lines import TEXT, joined, run_together, write_blocks
+from textfs_gui.storage.writers.lines import joined, run_together, write_blocks
 
 LINE_END = "\r\n"
 

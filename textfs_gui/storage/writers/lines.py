@@ -1,6 +1,5 @@
 """Spelling rows as text with Arrow, which is quick and releases the GIL, and writing them block by block."""
 
-import operator
 from collections.abc import Callable
 from functools import partial
 from typing import IO, Any
@@ -9,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.cells import TEXT
 
-TEXT = pa.large_string()
 _BYTES_AT_ONCE = 1 << 21
 
 
@@ -46,6 +45,7 @@ def write_blocks(
     ready: list[Any] = []
     for first in range(0, len(blocks), at_once):
         progress.report("Saving", first * step, rows)
-        tasks = [partial(spell, block) for block in blocks[first : first + at_once]]
-        ready = in_parallel(operator.call, [partial(file.writelines, ready), *tasks])[1:]
+        tasks: list[Callable[[], Any]] = [partial(file.writelines, ready)]
+        tasks += [partial(spell, block) for block in blocks[first : first + at_once]]
+        ready = in_parallel(lambda task: task(), tasks)[1:]
     file.writelines(ready)

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.cells import TEXT
 from textfs_gui.storage.writers.counts import Matrix, sparse_rows
-from textfs_gui.storage.writers.lines import TEXT, joined, respelled, run_together, write_blocks
+from textfs_gui.storage.writers.lines import joined, respelled, run_together, write_blocks
 
 
 def _legend(noun: str, numbers: object, names: pa.Array) -> pa.Buffer:

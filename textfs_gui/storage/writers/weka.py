@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.cells import TEXT
 from textfs_gui.storage.writers.counts import CLASS, PART, PARTS, Matrix, sparse_rows
-from textfs_gui.storage.writers.lines import TEXT, joined, respelled, run_together, write_blocks
+from textfs_gui.storage.writers.lines import joined, respelled, run_together, write_blocks
 
 _SPECIAL = r"""['"\\\x00-\x1f]"""
 

@@ -18,8 +18,9 @@ import pyarrow.compute as pc
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.cells import TEXT
 from textfs_gui.storage.writers.cells import plain
-from textfs_gui.storage.writers.lines import TEXT, joined, respelled, run_together, write_blocks
+from textfs_gui.storage.writers.lines import joined, respelled, run_together, write_blocks
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL, LONGEST_NAME = 1_048_576, 16_384, 32_767, 31
 _WIDEST_COLUMN, _ROWS_MEASURED, _MARKUP_A_CELL = 60, 200, 40
