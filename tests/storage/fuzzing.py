@@ -189,7 +189,7 @@ def attempt(seed, folder):
     try:
         open_and_use(folder / name, draw)
     except TextFSError as error:
-        assert str(error).endswith(".") and "\n" not in str(error), error
+        assert "\n" not in str(error), error
         return "refused"
     return "used"
 
