@@ -18,6 +18,7 @@ from sklearn.svm import LinearSVC
 
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import ClassWeights
+from textfs_gui.engine.ensemble import learners
 from textfs_gui.engine.ensemble.blend import column_count
 from textfs_gui.engine.ensemble.learners import STRENGTHS, Fitter, calibrate, weigh_classes
 from textfs_gui.engine.ensemble.models import NEIGHBOURS, Tied
@@ -147,6 +148,15 @@ def test_neighbours_vote_by_cosine(fold):
     peer = KNeighborsClassifier(NEIGHBOURS, metric="cosine", weights=lambda distances: 1 - distances)
     votes = peer.fit(lesson.values, fold.labels).predict_proba(unseen) * lesson.class_weights
     assert softmax(margins, axis=1) == pytest.approx(votes / votes.sum(axis=1, keepdims=True), abs=0.011)
+
+
+def test_many_documents_are_thinned_to_voters_of_every_class(monkeypatch):
+    monkeypatch.setattr(learners, "MOST_VOTERS", 100)
+    labels = np.random.default_rng(0).permutation(np.repeat([0, 1, 3], [699, 300, 1]))
+    lesson = Lesson(csr_array(np.eye(4)[labels]), labels, np.ones(4), 1, 0, Progress())
+    model = Fitter(Learner.NEIGHBOURS, Values.COUNTS).fit(lesson)
+    assert model.sound(4, 4) and np.bincount(model.labels).tolist() == [70, 30, 0, 1]
+    assert (model.margins(lesson.values).argmax(axis=1) == labels).all()
 
 
 @pytest.mark.parametrize("learner", Learner)

@@ -5,13 +5,14 @@ import pyarrow as pa
 import pytest
 from invented import corpus_of, dataset_of, documents_of, invent
 
+from textfs_gui.engine.core import memory
 from textfs_gui.engine.core.errors import Stopped, TextFSError
 from textfs_gui.engine.core.pins import Pins, Term
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import SplitSettings
 from textfs_gui.engine.corpus.loading import load_corpus
 from textfs_gui.engine.corpus.settings import ReadSettings
-from textfs_gui.engine.ensemble import base, learners, trees
+from textfs_gui.engine.ensemble import base, forecast, learners, trees
 from textfs_gui.engine.ensemble.predictor import Predictor
 from textfs_gui.engine.ensemble.settings import PRESETS, EnsembleSettings, Learner, Pruning
 from textfs_gui.engine.ensemble.training import Trainer
@@ -195,6 +196,23 @@ def test_the_forecast_follows_the_ticks_and_what_is_finished(dataset):
     )
     run.run(BRIEF, Progress())
     assert 0 < run.forecast(BRIEF, Progress()) < few < more
+
+
+@pytest.mark.parametrize(
+    "dearer", [{"shrinking": "lasso"}, {"ensemble_model": "xgboost"}, {"learners": ["svm", "random-forest"]}]
+)
+def test_the_forecast_counts_every_kind_of_work(dataset, monkeypatch, dearer):
+    monkeypatch.setattr(forecast, "timed", lambda work: (1.0, work()))
+    plain = BRIEF.changed(learners=["svm"], grams=["unigrams"], min_dfs=[2], max_dfs=[1.0])
+    run = EnsembleRun(dataset, plain, Progress())
+    assert run.forecast(plain.changed(**dearer), Progress()) > run.forecast(plain, Progress())
+
+
+def test_an_ensemble_that_cannot_fit_is_refused_before_it_starts(dataset, made, monkeypatch):
+    monkeypatch.setattr(memory, "free_bytes", lambda: 10**8)
+    with pytest.raises(TextFSError, match=r"An ensemble of 48 base models .* Choose fewer learners"):
+        result_of(dataset, BRIEF.changed(learners=PRESETS["thorough"], trees=10_000))
+    assert not made
 
 
 @pytest.mark.parametrize("resampling", Resampling)

@@ -80,7 +80,7 @@ def test_each_model_reaches_scikit_learn_s_optimum_from_any_start(model, sizes):
             expected = softmax(margins if margins.ndim == 2 else np.outer(margins, [-1, 1]), axis=1)
         else:
             expected = peer.predict_proba(unseen)
-        assert np.exp(found) == pytest.approx(expected, abs=1e-4 if model.endswith("nb") else 0.02)
+        assert np.exp(found) == pytest.approx(expected, abs=1e-4 if model.endswith("nb") else 0.005)
 
 
 def test_the_bias_has_no_penalty_even_where_common_terms_can_stand_in_for_it():
@@ -135,16 +135,16 @@ def test_columns_stay_aligned_when_training_lacks_a_class(model):
 
 def test_without_terms_the_largest_class_is_guessed():
     training, test = halves((50, 120))
-    found = predict(Model.LOGISTIC, training, test, training.vocabulary[:0], Progress())
+    found = predict(training, test, training.vocabulary[:0], Progress())
     assert set(found.argmax(axis=1)) == {1}
 
 
-def test_stop_ends_a_fit_that_would_never_end():
+def test_a_stopped_fit_gives_no_model():
     training, _ = halves()
     progress, ascent = Progress(), Ascent(training.labels, np.ones(3), logistic=True)
     progress.stop()
     with pytest.raises(Stopped):
-        ascent.fit(presence(training, training.vocabulary), Ending(0.0, 10**12), progress)
+        ascent.fit(presence(training, training.vocabulary), Ending(0.0, 300), progress)
 
 
 def test_a_model_that_cannot_fit_in_memory_is_refused(monkeypatch):

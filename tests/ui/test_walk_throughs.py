@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 
 import textfs_gui
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.evaluation.judge import JUDGE, predict
+from textfs_gui.engine.evaluation.judge import predict
 
 
 def sheets(path):
@@ -77,7 +77,7 @@ def test_folders_of_mail_then_a_search_then_the_same_predictions_in_scikit_learn
     )
     vectorizer = textfs_gui.load_vocabulary(tmp_path / "terms.json", binary=True)
     theirs = make_pipeline(vectorizer, LogisticRegression()).fit(training, data.training.labels).predict(test)
-    ours = predict(JUDGE, data.training, data.test, result.selection.columns, Progress()).argmax(axis=1)
+    ours = predict(data.training, data.test, result.selection.columns, Progress()).argmax(axis=1)
     assert list(vectorizer.get_feature_names_out()) == cells(search.table, "Term")
     assert list(theirs) == list(ours)
     shown = user.window.results.body.card.score.text()

@@ -14,9 +14,11 @@ from textfs_gui.engine.core.settings import ClassWeights
 from textfs_gui.engine.ensemble.models import Linear, Model, Neighbours
 from textfs_gui.engine.ensemble.settings import Learner, Values
 from textfs_gui.engine.ensemble.trees import Lesson, grow_adaboost, grow_forest, grow_xgboost
-from textfs_gui.engine.evaluation.bayes import class_shares, multinomial
+from textfs_gui.engine.evaluation.bayes import multinomial
 from textfs_gui.engine.evaluation.dual import Ascent, Ending
+from textfs_gui.engine.evaluation.logs import class_shares
 from textfs_gui.engine.evaluation.weighting import rows_of
+from textfs_gui.engine.objectives.problem import class_weights
 
 # scikit-learn's C, and alpha for Naive Bayes. TF-IDF values are smaller than counts, hence the difference.
 STRENGTHS = {
@@ -39,8 +41,7 @@ _CALIBRATING_CELLS = 100_000
 
 
 def weigh_classes(labels: Ints, class_count: int, choice: ClassWeights) -> Floats:
-    sizes = np.bincount(labels, minlength=class_count)
-    weights: Floats = (len(labels) / (np.count_nonzero(sizes) * np.maximum(sizes, 1))) ** choice.power
+    weights: Floats = class_weights(np.bincount(labels, minlength=class_count)[None], choice.power)[0]
     return weights
 
 

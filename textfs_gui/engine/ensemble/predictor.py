@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Bools, Floats, Ints
 from textfs_gui.engine.core.kernels import in_parallel
+from textfs_gui.engine.core.memory import require_memory
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.ensemble.blend import Blend
 from textfs_gui.engine.ensemble.learners import margins_of, probabilities_of
@@ -112,11 +113,15 @@ class Predictor:
         return cls(documents.classes, recipe, documents.terms.table(columns), Stack(members, stack.top))
 
     def probabilities(self, texts: pa.Array, progress: Progress) -> Floats:
-        blocks: list[Floats] = [np.empty((0, len(self.classes)))]
+        shape = len(texts), len(self.classes)
+        # Once as they are made, and once as columns of a table.
+        require_memory(
+            16 * shape[0] * shape[1], f"Labelling {len(texts):,} texts", "Split the file into parts."
+        )
+        probabilities = np.empty(shape)
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             progress.report("Predicting", start, len(texts))
-            counts = count_given(
-                texts.slice(start, _TEXTS_AT_ONCE), self.recipe, self.terms, progress.quiet()
-            )
-            blocks.append(self.stack.probabilities(counts, len(self.classes), progress))
-        return np.concatenate(blocks)
+            block = slice(start, start + _TEXTS_AT_ONCE)
+            counts = count_given(texts[block], self.recipe, self.terms, progress.quiet())
+            probabilities[block] = self.stack.probabilities(counts, len(self.classes), progress)
+        return probabilities

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.kernels import kernel
 from textfs_gui.engine.core.metrics import LOG_LOSS, MAX_LOSS, Scorer, score_counts
 
 RESAMPLES = 1000
@@ -48,11 +49,18 @@ def _kinds(outcomes: Sequence[Ints], groups: Ints) -> tuple[Ints, Ints]:
     return kind_of[text_of], sizes
 
 
+@kernel
+def _score_each(scorer: Scorer, tallies: Ints, scores: Floats) -> Floats:
+    for sample in range(len(scores)):
+        scores[sample] = score_counts(scorer, tallies[sample, 0], tallies[sample, 1], tallies[sample, 2])
+    return scores
+
+
 def _scores(scorer: Scorer, sums: Floats) -> Floats:
     if scorer.measure == LOG_LOSS:
         return sums[:, 0] / sums[:, 1]
     tallies = np.rint(sums).astype(np.int64, order="C").reshape(len(sums), 3, -1)
-    return np.array([score_counts(scorer, *sample) for sample in tallies])
+    return _score_each(scorer, tallies, np.empty(len(sums)))
 
 
 def paired_scores(

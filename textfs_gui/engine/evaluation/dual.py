@@ -23,6 +23,8 @@ from textfs_gui.engine.objectives.lanes import WIDTH, exp, load, padded, spread,
 
 # Keeps squares of probabilities clear of subnormal numbers, which are very slow.
 _LOWEST_MARGIN = -18.0
+# A document this near to its pulls is left as it is.
+_SETTLED = 1e-10
 _CACHE_LINE = 16  # float32 numbers
 # A visit to a document takes as long as this many of its entries.
 _VISIT = 8
@@ -241,15 +243,15 @@ def _ascend(
                 gap = _svm_step(work, mine, own, real, cost, squares[row] + lift, lanes)
             own[labels[row]] = 0
             gaps[turn], distance, spent = gap, distance + gap, spent + starts[row + 1] - starts[row] + _VISIT
-            if gap > 1e-10:
+            if gap > _SETTLED:
                 _add(rows, row, work, weights, lift)
             for lane in range(0, width, WIDTH):
-                pull = load(mine, lane) + load(work, lane) * (1.0 if gap > 1e-10 else 0.0)
+                pull = load(mine, lane) + load(work, lane) * (1.0 if gap > _SETTLED else 0.0)
                 store(mine, lane, pull)
                 length = length + pull * pull
         if active == count:
             store(lanes, 0, length)
-            goal = ending.tolerance**2 * _total(lanes)
+            goal = max(ending.tolerance**2 * _total(lanes), _SETTLED * count)
             if distance <= goal:
                 return
             active = _laggards_first(order, gaps, distance / count) if ending.seeks_laggards else count

@@ -7,19 +7,19 @@ from textfs_gui.engine.core.metrics import score_predictions, scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import ClassScore, Evaluation
 from textfs_gui.engine.core.settings import Model, Scoring
-from textfs_gui.engine.evaluation.bayes import class_shares
 from textfs_gui.engine.evaluation.bootstrap import interval, resampled_scores
 from textfs_gui.engine.evaluation.learners import Classifier
+from textfs_gui.engine.evaluation.logs import class_shares
 from textfs_gui.engine.evaluation.weighting import presence
 from textfs_gui.engine.terms.documents import Documents
 
 JUDGE = Model.LOGISTIC
 
 
-def predict(model: Model, training: Documents, test: Documents, columns: Ints, progress: Progress) -> Floats:
+def predict(training: Documents, test: Documents, columns: Ints, progress: Progress) -> Floats:
     """Fit on the presence of `columns`; return log-probabilities, test documents × classes."""
     values, unseen = (presence(part.counts, columns) for part in (training, test))
-    return Classifier(model, training.labels, len(training.classes)).predict(values, unseen, progress)
+    return Classifier(JUDGE, training.labels, len(training.classes)).predict(values, unseen, progress)
 
 
 def _class_scores(classes: tuple[str, ...], labels: Ints, guesses: Ints) -> tuple[ClassScore, ...]:
@@ -40,7 +40,7 @@ def held_out(
     training: Documents, test: Documents, columns: Ints, scoring: Scoring, progress: Progress
 ) -> Evaluation:
     progress.report("Scoring on held-out documents")
-    return evaluate(training, test, predict(JUDGE, training, test, columns, progress), scoring)
+    return evaluate(training, test, predict(training, test, columns, progress), scoring)
 
 
 def evaluate(training: Documents, test: Documents, predictions: Floats, scoring: Scoring) -> Evaluation:
@@ -55,5 +55,5 @@ def evaluate(training: Documents, test: Documents, predictions: Floats, scoring:
 
 
 def all_terms(training: Documents, test: Documents, scoring: Scoring, progress: Progress) -> Evaluation:
-    """The held-out score of the whole vocabulary. Slow on large data: cache it by origin and scoring."""
+    """The held-out score of the whole vocabulary."""
     return held_out(training, test, training.vocabulary, scoring, progress)

@@ -8,20 +8,13 @@ from textfs_gui.engine.core.memory import require_memory
 from textfs_gui.engine.core.metrics import MAX_LOSS
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Model
-from textfs_gui.engine.evaluation.bayes import bernoulli, class_shares, multinomial
+from textfs_gui.engine.evaluation.bayes import bernoulli, multinomial
 from textfs_gui.engine.evaluation.dual import Ascent, Ending
+from textfs_gui.engine.evaluation.logs import class_shares, log_softmax
 from textfs_gui.engine.objectives.lanes import padded
 
-# About as near to the optimum as scikit-learn's default tolerance comes, or nearer.
-_ENDING = Ending(0.005, 300, seeks_laggards=True)
-
-
-def log_probabilities(margins: Floats) -> Floats:
-    """The logs of each row's softmax, no lower than log loss counts them."""
-    logs = margins.astype(float)
-    logs -= logs.max(axis=1, keepdims=True)
-    logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
-    return np.maximum(logs, -MAX_LOSS, out=logs)
+# Probabilities come within about 0.001 of the optimum's, which is nearer than scikit-learn's do by default.
+_ENDING = Ending(0.001, 300, seeks_laggards=True)
 
 
 class Classifier:
@@ -62,5 +55,5 @@ class Classifier:
         weights, bias = self._fit(values, progress)
         if self._model is Model.BERNOULLI_NB:
             unseen = unseen.sign()
-        aligned[:, known] = log_probabilities(unseen @ weights + bias)
+        aligned[:, known] = log_softmax(unseen @ weights + bias)
         return aligned

@@ -13,7 +13,7 @@ from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.metrics import score_predictions, scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Metric, Scoring
-from textfs_gui.engine.evaluation.judge import JUDGE, predict
+from textfs_gui.engine.evaluation.judge import predict
 from textfs_gui.engine.evaluation.settings import Resampling, ValidationSettings
 from textfs_gui.engine.terms.documents import Documents
 
@@ -105,7 +105,7 @@ def validate(
         except TextFSError as error:
             raise TextFSError(f"On the {len(seen):,} documents of round {done}: {error}") from None
         if fitted.predict is None:
-            predictions = predict(JUDGE, training, test, fitted.columns, progress)
+            predictions = predict(training, test, fitted.columns, progress)
         else:
             predictions = fitted.predict(test)
         scores.append(score_predictions(scorer, test.labels, predictions))

@@ -17,9 +17,9 @@ from textfs_gui.engine.core.settings import Metric
 from textfs_gui.engine.corpus.cells import fold
 from textfs_gui.engine.corpus.corpus import Corpus
 from textfs_gui.engine.corpus.repeats import group_texts
-from textfs_gui.engine.evaluation.bayes import clipped_log
 from textfs_gui.engine.evaluation.bootstrap import interval, paired_scores
-from textfs_gui.engine.evaluation.judge import JUDGE, evaluate, predict
+from textfs_gui.engine.evaluation.judge import evaluate, predict
+from textfs_gui.engine.evaluation.logs import clipped_log
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.engine.methods.ensemble import ensemble_of
 from textfs_gui.engine.methods.rerunning import dataset_for
@@ -87,7 +87,7 @@ def _held_out_predictions(dataset: Dataset, result: Result, progress: Progress) 
         return predictions
     own = dataset_for(dataset, result, progress)
     assert own.test is not None
-    return predict(JUDGE, own.training, own.test, columns_of(own.training, result.terms)[0], progress)
+    return predict(own.training, own.test, columns_of(own.training, result.terms)[0], progress)
 
 
 def _in_both(first: Result, second: Result) -> pa.Array:
@@ -174,6 +174,6 @@ def score_other(dataset: Dataset, result: Result, other: Corpus, progress: Progr
     )
     progress.report(f"Scoring on {other.name}")
     if (predictions := _by_own_predictor(result, dataset, texts, progress)) is None:
-        predictions = predict(JUDGE, training, test, columns, progress)
+        predictions = predict(training, test, columns, progress)
     evaluation = evaluate(training, test, predictions, result.settings)
     return OtherScore(other.name, evaluation, unknown, int(seen.sum()), _from_this_corpus(result, dataset))

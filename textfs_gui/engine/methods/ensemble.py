@@ -15,8 +15,8 @@ from textfs_gui.engine.ensemble.forecast import Forecaster
 from textfs_gui.engine.ensemble.predictor import Predictor, Stack
 from textfs_gui.engine.ensemble.settings import EnsembleSettings, Spec
 from textfs_gui.engine.ensemble.training import Trainer
-from textfs_gui.engine.evaluation.bayes import clipped_log
 from textfs_gui.engine.evaluation.judge import evaluate
+from textfs_gui.engine.evaluation.logs import clipped_log
 from textfs_gui.engine.evaluation.settings import ValidationSettings
 from textfs_gui.engine.evaluation.validation import Fitted, Repeatable, Validation, validate
 from textfs_gui.engine.filters.ranking import rank
