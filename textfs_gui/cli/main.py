@@ -13,7 +13,7 @@ from typing import NoReturn
 from textfs_gui.cli import ensemble, inspecting, predict, scoring, selecting
 from textfs_gui.cli.process import tune_process
 from textfs_gui.cli.terminal import ProgressLine
-from textfs_gui.engine.core.errors import TextFSError
+from textfs_gui.engine.core.errors import OUT_OF_MEMORY, TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.storage.log import log_error, log_path
 
@@ -78,7 +78,7 @@ def _stoppable() -> Iterator[Progress]:
 
 
 def _print_json(outcome: dict[str, object]) -> None:
-    text = json.dumps(outcome, indent=2, ensure_ascii=sys.stdout.encoding.lower() != "utf-8")
+    text = json.dumps(outcome, indent=2, ensure_ascii=str(sys.stdout.encoding).lower() != "utf-8")
     try:
         print(text.encode(errors="backslashreplace").decode(), flush=True)
     except BrokenPipeError:
@@ -102,7 +102,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except TextFSError as error:
         return _fail(str(error), MISTAKE)
     except MemoryError:
-        return _fail("There is not enough memory. Raise --min-df, or use shorter n-grams.", MISTAKE)
+        return _fail(OUT_OF_MEMORY, MISTAKE)
     except KeyboardInterrupt:
         return _fail("Stopped.", INTERRUPTED)
     except Exception as error:

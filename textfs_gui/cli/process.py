@@ -4,6 +4,7 @@ import atexit
 import gc
 import sys
 
+from textfs_gui.engine.core.memory import reserve_sparingly
 from textfs_gui.storage.log import watch_for_crashes
 
 # Imports make hundreds of thousands of objects that stay; looking through them for cycles finds nothing.
@@ -19,6 +20,7 @@ class _WithoutPandas:
 
 
 def tune_process() -> None:
+    reserve_sparingly()
     sys.meta_path.insert(0, _WithoutPandas())
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)

@@ -1,4 +1,6 @@
-"""The two ways in which engine work ends early."""
+"""The ways in which engine work ends early."""
+
+OUT_OF_MEMORY = "There is not enough memory. Close other programs, or use fewer documents or terms."
 
 
 class TextFSError(Exception):

@@ -104,7 +104,11 @@ def in_parallel(work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[
         finally:
             waiting.clear()
 
-    helpers = [_pool().submit(drain) for _ in range(min(thread_count(), len(waiting)) - 1)]
+    try:
+        helpers = [_pool().submit(drain) for _ in range(min(thread_count(), len(waiting)) - 1)]
+    except RuntimeError as refusal:  # no room for another thread's stack
+        waiting.clear()
+        raise MemoryError from refusal
     try:
         drain()
     finally:

@@ -1,10 +1,9 @@
 """Refusing work that cannot fit, before it makes the computer swap or the system ends the process."""
 
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
-
-import psutil
 
 from textfs_gui.engine.core.errors import TextFSError
 
@@ -13,8 +12,15 @@ _ALWAYS_FITS = 32 << 20
 _CONTAINER = Path("/sys/fs/cgroup")
 
 
+def reserve_sparingly() -> None:
+    """Arrow's allocator would claim a gigabyte as it loads, which counts against a `ulimit` though unused."""
+    os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "128MiB")
+
+
 def free_bytes() -> int:
     """What this process can still allocate: the least that the computer, `ulimit` and a container leave."""
+    import psutil
+
     room = [psutil.virtual_memory().available]
     if sys.platform == "linux":
         process = psutil.Process()
