@@ -7,7 +7,10 @@ import pyarrow as pa
 from measuring import Race, Skipped
 from subject import SLICE_BYTES
 
+from textfs_gui.engine.terms import syntax as parsing
+from textfs_gui.engine.terms import wordnet
 from textfs_gui.engine.terms.counting import count_terms
+from textfs_gui.engine.terms.extras import find_wordnet
 from textfs_gui.engine.terms.lists import load_stop_words
 from textfs_gui.engine.terms.recipe import Recipe
 
@@ -38,6 +41,21 @@ def taxonomy(subject):
     return counted({"taxonomy": pairs}, {}, ["--taxonomy", path], 2, subject)
 
 
+def concepts(subject):
+    """Both sides open WordNet afresh. The peer finds each word's first sense and the one above."""
+
+    def ours(progress):
+        wordnet._lexicon.cache_clear()
+        return count_terms(subject.corpus.texts, Recipe(wordnet=True), progress)
+
+    def peer():
+        reader = wordnet._reader(find_wordnet(None))
+        words = subject.vectorizer().fit(subject.frame.text).vocabulary_
+        return [[sense.hypernyms() for sense in reader.synsets(word)[:1]] for word in words]
+
+    return Race(ours, "NLTK", peer, 1 / 1.1, command=["inspect", subject.path, "--wordnet"], script=["read"])
+
+
 def syntax(subject):
     """Parsing is slow, so both sides get the same slice."""
     if not (model := os.environ.get("TEXTFS_TEST_SPACY_MODEL")):
@@ -46,12 +64,10 @@ def syntax(subject):
 
     texts = subject.sample(PARSED_BYTES)[0].text.tolist()
     parser, recipe = spacy.load(model, exclude=["ner"]), Recipe(words=False, syntax=True, spacy_model=model)
-    runs = iter(range(100))
 
     def ours(progress):
-        # Texts that differ at each run, as the last parse is remembered.
-        ending = " ." * next(runs)
-        return count_terms(pa.array([text + ending for text in texts], pa.large_string()), recipe, progress)
+        parsing._kept.clear()
+        return count_terms(pa.array(texts, pa.large_string()), recipe, progress)
 
     return Race(ours, "spaCy", lambda: list(parser.pipe(texts)), 1 / 1.1)
 
@@ -80,8 +96,7 @@ OPTIONS = {
         ["--no-words", "--characters"],
         5,
     ),
-    "WordNet": ({"wordnet": True}, {}, ["--wordnet"], 2),
 }
 
 JOBS = {name: partial(counted, *parts) for name, parts in OPTIONS.items()}
-JOBS |= {"taxonomy": taxonomy, "syntactic n-grams": syntax}
+JOBS |= {"taxonomy": taxonomy, "WordNet": concepts, "syntactic n-grams": syntax}
