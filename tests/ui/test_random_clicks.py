@@ -77,7 +77,7 @@ class Clicker:
         """And think better of it."""
         if self.window.projects.unsaved() or self.window.projects.unkept():
             assert not self.window.close()
-            self.user.dialog(QMessageBox).reject()
+            self.window.findChildren(QMessageBox)[-1].reject()
 
     @property
     def interruptions(self):
@@ -91,6 +91,7 @@ class Clicker:
             self.session.pinning.toggle("ban", terms)
         self.command(self.draw.choice(["Filters", "Search", "Search", "Ensemble"]))
         self.pause(20)
+        self.answer_all()
         self.command("Run")
         (action or self.draw.choice(self.interruptions))()
         self.answer_all()

@@ -20,13 +20,13 @@ class ColumnWidths(QObject):
 
     def __init__(self, view: QTableView) -> None:
         super().__init__(view)
-        self._view, self._header = view, view.horizontalHeader()
+        self._view = view
         self._least: list[int] = []
         # The widest that each column that stretches has a use for, by section.
         self._most: dict[int, float] = {}
         self._room, self._sharing = 0, False
-        self._header.geometriesChanged.connect(self._share)
-        self._header.sectionResized.connect(self._note_drag)
+        view.horizontalHeader().geometriesChanged.connect(self._share)
+        view.horizontalHeader().sectionResized.connect(self._note_drag)
 
     def fit(self, table: pa.Table, columns: Sequence[Column]) -> None:
         """From the first rows and the last."""
@@ -46,7 +46,7 @@ class ColumnWidths(QObject):
         self._share()
 
     def _note_drag(self, section: int, _before: int, width: int) -> None:
-        if not self._sharing and section < len(self._least) and self._header.underMouse():
+        if not self._sharing and section < len(self._least) and self._view.horizontalHeader().underMouse():
             self._least[section] = width
             self._most.pop(section, None)
 
@@ -60,5 +60,5 @@ class ColumnWidths(QObject):
             widths[section] += int(min(max(most - widths[section], 0), spare // len(self._most)))
         each, odd = divmod(max(room - sum(widths), 0), len(widths)) if self._most else (0, 0)
         for section, width in enumerate(widths):
-            self._header.resizeSection(section, width + each + (section < odd))
+            self._view.setColumnWidth(section, width + each + (section < odd))
         self._sharing = False
