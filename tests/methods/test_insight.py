@@ -282,6 +282,14 @@ def test_another_file_is_scored_without_known_texts_or_unknown_classes(dataset, 
         score_other(dataset, result, corpus_of(tmp_path, fresh[:4], list("abab")), Progress())
 
 
+def test_another_file_may_spell_whole_numbers_with_a_point(tmp_path):
+    numbers = [sorted(set(LABELS)).index(label) for label in LABELS]
+    corpus = corpus_of(tmp_path, TEXTS, [str(number) for number in numbers])
+    data = prepare(corpus, Recipe(), SplitSettings(), Progress())
+    result, other = run(data, size=10), corpus_of(tmp_path, TEXTS, [f"{number}.0" for number in numbers])
+    assert score_other(data, result, other, Progress()).evaluation == result.held_out
+
+
 def test_an_ensemble_is_scored_by_its_own_predictor(dataset):
     settings = EnsembleSettings(learners=("naive-bayes",))
     result = EnsembleRun(dataset, settings, Progress()).run(settings, Progress())

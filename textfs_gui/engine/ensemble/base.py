@@ -50,7 +50,7 @@ class BaseModel:
 
 
 def _span(fold: Fold, cell: Cell | None) -> range | None:
-    return cell and fold.span(cell.min_df, cell.max_df)
+    return None if cell is None else fold.span(cell.min_df, cell.max_df)
 
 
 class Maker:

@@ -99,7 +99,7 @@ class Forecaster:
         return self._trials[key]
 
     def _of_gram(
-        self, gram: Gram, settings: EnsembleSettings, progress: Progress
+        self, gram: Gram, waiting: list[Spec], settings: EnsembleSettings, progress: Progress
     ) -> tuple[float, list[float]]:
         """The seconds of the work that one thread does, and those of each model still to be fitted."""
         material = Material(self._trainer.documents, gram, settings, progress)
@@ -111,8 +111,7 @@ class Forecaster:
             return self._tried(shaping(spec), lambda: _trial(material, spec))
 
         alone = _AROUND * self._tried(("folds", key), lambda: _Trial(timed(lambda: material.plan)[0])).light
-        specs = [spec for spec in settings.specs if spec.gram is gram]
-        waiting, tasks = [spec for spec in specs if not self._trainer.finished(spec, settings)], []
+        waiting, tasks = [spec for spec in waiting if spec.gram is gram], []
         alone += _SECONDS_A_MODEL * len(waiting)
         if waiting and settings.shrinking is Shrinking.LASSO:
             lasso = self._tried(("lasso", key), lambda: _lasso_trial(material)).light
@@ -126,11 +125,9 @@ class Forecaster:
         return alone, tasks
 
     def seconds(self, settings: EnsembleSettings, progress: Progress) -> float:
-        """Base models that are already finished cost nothing."""
-        grams, documents = (
-            [self._of_gram(gram, settings, progress) for gram in settings.grams],
-            self._trainer.documents,
-        )
+        """Base models that are already finished cost nothing. A run that cannot fit is refused here too."""
+        documents, waiting = self._trainer.documents, self._trainer.waiting(settings)
+        grams = [self._of_gram(gram, waiting, settings, progress) for gram in settings.grams]
         tasks = [task for _, each in grams for task in each]
         fitting = max([sum(tasks) / thread_count() ** _SHARING, *tasks])
         # A subset is scored once, however often it comes up, and few models have few subsets.

@@ -28,7 +28,8 @@ def in_gram(documents: Documents, gram: Gram) -> Bools:
     """Whether each column is of this gram. Every kind of term that is not a run of words is a unigram."""
     kinds = documents.terms.kinds
     wanted = np.array([_WORDS.get(kind, 1) == gram.words for kind in kinds.dictionary.to_pylist()])
-    return wanted.take(kinds.indices.to_numpy())
+    columns: Bools = wanted.take(kinds.indices.to_numpy())
+    return columns
 
 
 def _of_gram(documents: Documents, gram: Gram) -> Documents:

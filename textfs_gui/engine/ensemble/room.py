@@ -22,7 +22,7 @@ def bytes_needed(documents: Documents, settings: EnsembleSettings, waiting: list
         learners = [spec.learner for spec in waiting if spec.gram is gram]
         df = documents.df[in_gram(documents, gram) & (documents.df >= lowest)]
         # The terms of one document alone are mostly twins. Lasso keeps about a term a document.
-        sets = count + np.count_nonzero(df > 1) * (settings.shrinking is Shrinking.GRID)
+        sets = count + int(np.count_nonzero(df > 1)) * (settings.shrinking is Shrinking.GRID)
         weights, forest = 4 * min(sets, len(df)) * classes, _NODE_BYTES * count * settings.trees
         sizes = [weights if each.is_linear else forest * each.is_forest for each in learners]
         kept += sum(sizes)

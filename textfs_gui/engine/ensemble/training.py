@@ -73,12 +73,16 @@ class Trainer:
         shaping, model = self._finished.get(spec, (None, None))
         return model if shaping == settings.shaping(spec) else None
 
+    def waiting(self, settings: EnsembleSettings) -> list[Spec]:
+        """The base models still to be made, a kind of term at a time. It refuses if they cannot fit."""
+        specs = [spec for spec in settings.specs if not self.finished(spec, settings)]
+        require_room(self.documents, settings, specs)
+        return sorted(specs, key=lambda spec: spec.gram.words)
+
     def _base_models(self, settings: EnsembleSettings, progress: Progress) -> list[BaseModel]:
         specs, failures = settings.specs, dict[Spec, Summary]()
-        # A kind of term at a time, so that its folds can be let go before the next are made.
-        waiting = [spec for spec in specs if not self.finished(spec, settings)]
-        waiting.sort(key=lambda spec: spec.gram.words)
-        require_room(self.documents, settings, waiting)
+        waiting = self.waiting(settings)
+        # A kind of term's folds are let go before the next are made.
         left = Counter(spec.gram for spec in waiting)
         materials = {gram: Material(self.documents, gram, settings, progress.quiet()) for gram in left}
 

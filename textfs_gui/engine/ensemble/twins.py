@@ -60,4 +60,5 @@ class Twins:
         sets = self._kept(span)
         column_of = np.empty(len(self._firsts), np.int32)
         column_of[sets] = np.arange(len(sets))
-        return column_of.take(self._set_of[self._fold.kept(span)])
+        columns: Ints = column_of.take(self._set_of[self._fold.kept(span)])
+        return columns

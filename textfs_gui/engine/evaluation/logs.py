@@ -13,10 +13,11 @@ def clipped_log(probabilities: Floats) -> Floats:
 
 def log_softmax(margins: Floats) -> Floats:
     """By each row's softmax. SciPy's would add its slow import to every command."""
-    logs = margins.astype(float)
+    logs: Floats = margins.astype(float)
     logs -= logs.max(axis=1, keepdims=True)
     logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
-    return np.maximum(logs, -MAX_LOSS, out=logs)
+    np.maximum(logs, -MAX_LOSS, out=logs)
+    return logs
 
 
 def class_shares(labels: Ints, class_count: int, weights: Floats | None = None) -> Floats:

@@ -14,8 +14,8 @@ from textfs_gui.engine.core.metrics import score_predictions, scorer_for
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Evaluation, Result
 from textfs_gui.engine.core.settings import Metric
-from textfs_gui.engine.corpus.cells import fold
 from textfs_gui.engine.corpus.corpus import Corpus
+from textfs_gui.engine.corpus.labels import class_key
 from textfs_gui.engine.corpus.repeats import group_texts
 from textfs_gui.engine.evaluation.bootstrap import interval, paired_scores
 from textfs_gui.engine.evaluation.judge import evaluate, predict
@@ -138,8 +138,8 @@ def _from_this_corpus(result: Result, dataset: Dataset) -> bool:
 def score_other(dataset: Dataset, result: Result, other: Corpus, progress: Progress) -> OtherScore:
     """The result's own predictor, or else the judge fitted on its training documents, on another corpus."""
     own, corpus = dataset_for(dataset, result, progress, result.origin.split), dataset.corpus
-    codes = {fold(name): code for code, name in enumerate(corpus.classes)}
-    recoded = np.array([codes.get(fold(name), -1) for name in other.classes], np.int32)
+    codes = {class_key(name): code for code, name in enumerate(corpus.classes)}
+    recoded = np.array([codes.get(class_key(name), -1) for name in other.classes], np.int32)
     unknown = tuple((other.classes[at], int(other.class_sizes[at])) for at in np.flatnonzero(recoded < 0))
     labels = recoded[other.labels]
     if len(unknown) == len(other.classes):
