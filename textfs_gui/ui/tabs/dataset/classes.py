@@ -8,7 +8,7 @@ import pyarrow as pa
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableWidget, QTableWidgetItem
 
-from textfs_gui.engine.corpus.cells import fold
+from textfs_gui.engine.corpus.labels import class_key
 from textfs_gui.engine.corpus.loading import count_labels
 from textfs_gui.engine.corpus.source import Source
 from textfs_gui.ui import theme
@@ -135,18 +135,18 @@ class ClassTable(QFrame):
     def _show_classes(self) -> None:
         dataset = self._shown.dataset if self._shown else None
         classes = dataset.corpus.classes if dataset else ()
-        colours = {fold(name): theme.class_colour(index) for index, name in enumerate(classes)}
+        colours = {class_key(name): theme.class_colour(index) for index, name in enumerate(classes)}
         too_small: set[str] = set()
         if dataset is not None and dataset.test is not None:
             tested = np.bincount(dataset.test.labels, minlength=len(classes))
-            too_small = {fold(classes[index]) for index in np.flatnonzero(tested == 0)}
+            too_small = {class_key(classes[index]) for index in np.flatnonzero(tested == 0)}
         names = [self._names.get(name, name) for name in self._labels]
         uses = Counter(
-            fold(new) for old, new in zip(self._labels, names, strict=True) if old not in self._dropped
+            class_key(new) for old, new in zip(self._labels, names, strict=True) if old not in self._dropped
         )
         with QSignalBlocker(self.view):
             for place, (old, new) in enumerate(zip(self._labels, names, strict=True)):
-                dropped, key = old in self._dropped, fold(new)
+                dropped, key = old in self._dropped, class_key(new)
                 notes = {"dropped": dropped, "too small to split": key in too_small, "merged": uses[key] > 1}
                 self._item(place, LABEL).setCheckState(
                     Qt.CheckState.Unchecked if dropped else Qt.CheckState.Checked

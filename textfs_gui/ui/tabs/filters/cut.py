@@ -126,7 +126,9 @@ class Cutter(QObject):
         self.problem.clear()
         self._bar.withdraw()
         size = self._suggested.at if self._suggested else ranked.possible(_PLAIN_SIZE)
-        settings = self._methods.form.settings.changed(**(self._asked or {"size": size}))
+        settings = self._methods.form.settings.changed(
+            **dict.fromkeys(CUTS) | (self._asked or {"size": size})
+        )
 
         def failed(message: str) -> None:
             self.problem.say(message)

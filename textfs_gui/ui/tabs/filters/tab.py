@@ -52,7 +52,7 @@ def _columns(ranked: Ranked) -> list[Column]:
 def _keywords(
     filter: Filter, dataset: Dataset, per_class: int, progress: Progress
 ) -> tuple[pa.Table, Dataset]:
-    return top_keywords(dataset.training, filter, per_class), dataset
+    return top_keywords(dataset.training, filter, per_class, progress), dataset
 
 
 class FiltersTab(Tab):
