@@ -11,6 +11,7 @@ from PySide6.QtCore import QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from textfs_gui.engine.core.memory import reserve_sparingly
 from textfs_gui.storage.log import watch_for_crashes
 from textfs_gui.ui import preferences
 from textfs_gui.ui.errors import LastResort
@@ -68,6 +69,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     parser.add_argument("file", nargs="?", type=Path, help="labelled texts to open")
     path = parser.parse_args(arguments).file
+    reserve_sparingly()
     application = _start_qt()
     configure(application)
     window = MainWindow()

@@ -24,6 +24,8 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.storage.log import log_error
 from textfs_gui.ui.jobs import compiling
 
+_LOWEST_PRIORITY = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)  # the class exists only on Windows
+
 
 class _Watcher(event.Listener):  # type: ignore[misc]
     """numba compiles on one thread at a time, and each kernel's callees within it."""
@@ -89,5 +91,5 @@ def start_compiler(sample: Path, stamp: Path) -> BaseProcess:
     )
     child.start()
     with suppress(psutil.Error):
-        psutil.Process(child.pid).nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+        psutil.Process(child.pid).nice(_LOWEST_PRIORITY)
     return child

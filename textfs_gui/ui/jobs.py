@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QDeadlineTimer, QObject, QThread, QTimer, Signal
 
-from textfs_gui.engine.core.errors import Stopped, TextFSError
+from textfs_gui.engine.core.errors import OUT_OF_MEMORY, Stopped, TextFSError
 from textfs_gui.engine.core.progress import Progress, Report
 
 Outcome = TypeVar("Outcome")
@@ -202,7 +202,7 @@ class Jobs(QObject):
         elif isinstance(error, TextFSError):
             listeners.failed(str(error))
         elif isinstance(error, MemoryError):
-            listeners.failed("There is not enough memory. Raise the lower DF limit, or close other programs.")
+            listeners.failed(OUT_OF_MEMORY)
         else:
             listeners.failed("This ended with an unexpected error. Your data and results are unchanged.")
             self.crashed.emit(error)

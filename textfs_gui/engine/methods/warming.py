@@ -46,6 +46,7 @@ _BRIEF_ENSEMBLE = {
     "generations": 2,
     "population": 4,
 }
+_TEXTS = ("The end of the cafe\N{COMBINING ACUTE ACCENT}s", "The 好吃的 end")
 _RECIPES: tuple[dict[str, object], ...] = (
     {"ngrams": (1, 3), "stemmer": "english", "stop_words": ("the",)},
     {"characters": True, "token_pattern": r"\w+", "taxonomy": (("the", "article"), ("of the", "phrase"))},
@@ -105,7 +106,7 @@ def compile_everything(path: Path, progress: Progress) -> None:
     _search_all(["forward", "genetic"], progress, weighting=Weighting.TFIDF, model=Model.MULTINOMIAL_NB)
     _search_all(["forward", "genetic"], progress, metric=Metric.LOG_LOSS)
     for recipe in _RECIPES:
-        count_terms(dataset.corpus.texts[:20], Recipe.checked(**recipe), progress)
+        count_terms(pa.array(_TEXTS, pa.large_string()), Recipe.checked(**recipe), progress)
     tune(dataset.training, TuningSettings(folds=2), progress)
     size_chart(dataset, FilterSettings(max_size=4, folds=2), list(Filter), [], progress)
     for shrinking in Shrinking:
