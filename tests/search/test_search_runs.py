@@ -14,6 +14,7 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Metric, Model
 from textfs_gui.engine.filters.ranking import rank
 from textfs_gui.engine.filters.settings import Filter
+from textfs_gui.engine.methods import attempt
 from textfs_gui.engine.methods.searching import SearchRun
 from textfs_gui.engine.methods.table import SEARCHES, run_method
 from textfs_gui.engine.objectives import base
@@ -290,3 +291,10 @@ def test_a_search_that_cannot_fit_in_memory_is_refused_before_it_starts(monkeypa
     start("genetic", planted(), brief("genetic", size=30))
     with pytest.raises(TextFSError, match=r"This search needs about .* Use fewer"):
         start("genetic", planted(), brief("genetic", size=30, population=10_000))
+
+
+def test_a_long_list_that_a_time_limit_left_is_cut_among_its_most_promising_terms(monkeypatch):
+    monkeypatch.setattr(attempt, "_MOST_CONSIDERED", 6)
+    cut = run_method("backward", planted(), brief("backward", time_limit=1e-9), QUIET)
+    top = run_method("forward", planted(), brief("forward", candidates="top", top=6), QUIET)
+    assert set(cut.columns) == set(top.columns)

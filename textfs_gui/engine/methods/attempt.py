@@ -23,11 +23,12 @@ from textfs_gui.engine.objectives.base import inverse
 from textfs_gui.engine.objectives.pinned import WithPins
 from textfs_gui.engine.search.base import NOTHING
 from textfs_gui.engine.search.settings import ForwardSettings, SearchSettings
-from textfs_gui.engine.search.stepwise import Forward
+from textfs_gui.engine.search.stepwise import Backward, Forward
 from textfs_gui.engine.terms.documents import Documents
 
 # Putting a subset in order is itself a forward search. Past this many terms, the filter's order will do.
 MOST_ORDERED = 200
+_MOST_CONSIDERED = 5000  # of the subset's terms, by that search
 
 
 class _Deadline(Progress):
@@ -92,7 +93,8 @@ class Attempt:
         seconds, size = min(seconds, self.settings.time_limit or seconds), self.largest - self._pins
         if self._finds_in_order:
             return evaluations, seconds, 0.0
-        return evaluations, seconds, self._forward_among(self.field.ranked[:size]).forecast(progress)[1]
+        likely = self.search.lasting if isinstance(self.search, Backward) else self.field.ranked
+        return evaluations, seconds, self._forward_among(likely[:size]).forecast(progress)[1]
 
     def _with_pins(self, points: list[Point]) -> list[Point]:
         return [replace(point, at=point.at + self._pins) for point in points] if self._pins else points
@@ -146,7 +148,9 @@ class Attempt:
     def _forward_among(self, subset: Ints) -> Forward:
         shared = {name: getattr(self.settings, name) for name in ("model", "weighting", "metric")}
         settings = ForwardSettings(**shared, leaders=1, size=min(len(subset), MOST_ORDERED))
-        return Forward(self._objective, self.field.ranked, settings, np.sort(subset))
+        return Forward(
+            self._objective, self.field.ranked, settings, np.sort(self._by_rank(subset)[:_MOST_CONSIDERED])
+        )
 
     def _forward_within(self, subset: Ints, size: int, progress: Progress) -> Forward:
         """A forward search among `subset` that has reached `size`, or as far as is worth it."""
@@ -181,7 +185,9 @@ class Attempt:
         if self._finds_in_order:
             return self._listed(subset, [point.score for point in points[: reached.at]])
         forward = self._forward_within(subset, size, progress)
-        terms = np.concatenate([forward.best(), self._by_rank(np.setdiff1d(subset, forward.best()))])[:size]
+        terms = np.concatenate([forward.best(), self._by_rank(subset[~np.isin(subset, forward.best())])])[
+            :size
+        ]
         scores = [point.score for point in forward.history[:size]]
         if len(terms) == reached.at:
             last = reached.score

@@ -68,6 +68,19 @@ class Review:
     chi2: tuple[Point, ...]
 
 
+class _TimeLeft:
+    """Follows the pace of about the later half of the time so far, since first rounds are unlike the rest."""
+
+    def __init__(self, done: float) -> None:
+        self._older = self._newer = 0.0, done
+
+    def after(self, seconds: float, done: float) -> float | None:
+        then, done_then = self._older
+        if seconds > 1.5 * self._newer[0]:
+            self._older, self._newer = self._newer, (seconds, done)
+        return (seconds - then) * (1 - done) / (done - done_then) if done > done_then else None
+
+
 class SearchRun:
     """Make it and call it on a worker, one call at a time. After Stop, any call carries on where it was.
 
@@ -111,7 +124,7 @@ class SearchRun:
     def run(self, progress: Progress) -> None:
         label, due = SEARCHES[self._name].label, 0.0
         attempt, start, seconds_before = self._attempt, time.perf_counter(), self._seconds
-        done_before = attempt.search.share_done
+        time_left = _TimeLeft(attempt.search.share_done)
         self._opinion = None
 
         def report() -> None:
@@ -119,7 +132,7 @@ class SearchRun:
             now, done = time.perf_counter(), attempt.search.share_done
             self._seconds = seconds_before + now - start
             if now > due or attempt.finished:
-                left = (now - start) * (1 - done) / (done - done_before) if done > done_before else None
+                left = time_left.after(now - start, done)
                 if left is not None and self.settings.time_limit:
                     left = max(0, min(left, self.settings.time_limit - attempt.seconds))
                 stage = f"{label}: {attempt.search.stage}"

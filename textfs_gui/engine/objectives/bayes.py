@@ -43,7 +43,7 @@ class BayesObjective(StepwiseObjective):
         folds, classes = self.problem.actual.shape
         # Tables of rows × classes: the sums of two positions and of each thread, and the groups' scores.
         tables = 3 + max(at_once, 4 * (self.problem.scorer.measure == LOG_LOSS))
-        return 8.0 * (tables * len(self.problem.labels) * (classes + 2) + self.size * (folds + 4))
+        return 8 * float(tables * len(self.problem.labels) * (classes + 2) + self.size * (folds + 4))
 
     def _empty_sums(self) -> Sums:
         rows, shape = len(self.problem.labels), self.problem.actual.shape

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textfs_gui.engine.core.arrays import Floats, Ints
+from textfs_gui.engine.core.arrays import Floats, Ints, Whole
 from textfs_gui.engine.core.kernels import inner_kernel, kernel
 from textfs_gui.engine.core.metrics import MAX_LOSS
 from textfs_gui.engine.objectives.bayes_counts import Bayes, count_term
@@ -46,7 +46,7 @@ class _Cases(NamedTuple):
 
 @inner_kernel
 def _normalise(
-    groups: Groups, shift: Floats, held: Floats, cases: _Cases, count: int, shares: Floats
+    groups: Groups, shift: Floats, held: Floats, cases: _Cases, count: Whole, shares: Floats
 ) -> None:
     """Classes are the outer loops, so that the inner ones are long even with two classes."""
     classes = len(shift)

@@ -41,8 +41,8 @@ def _hash_documents(matrix: _Matrix, first: int, cells: Ints, hashes: Ints) -> N
     for index in range(len(cells)):
         total = scrambled(-2 - cells[index])
         for entry in range(matrix.starts[first + index], matrix.starts[first + index + 1]):
-            place = np.int64(matrix.place_of[np.uint32(matrix.columns[entry])])
-            total += scrambled(place) * np.uint64(
+            place = matrix.place_of[np.uint32(matrix.columns[entry])]
+            total += scrambled(place + 1) * np.uint64(
                 (place >= 0) * (1 if matrix.presence else matrix.counts[entry])
             )
         hashes[index] = total

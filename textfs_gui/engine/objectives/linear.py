@@ -20,7 +20,7 @@ from textfs_gui.engine.objectives.problem import sum_by_term
 
 _REMEMBERED_NEIGHBOURS = 8
 _TYPICAL_PASSES = 8
-_TERM_WORK = 30  # the solver's own, in a pass: as much as this many entries
+_TERM_WORK = 80  # a term costs a pass as much as this many entries: the solver's copies outgrow the cache
 _SHORTLIST = 30
 _OTHER_CLASSES = 0.02  # their say in the screening, when the metric is one class's
 

@@ -1,5 +1,6 @@
 """Genetic search: tournaments, crossover, mutation and elitism."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from random import Random
@@ -20,14 +21,19 @@ class Genetic(Randomised):
         super().__init__(objective, space, settings)
         self._population: list[Individual] = []
 
+    @property
+    def share_done(self) -> float:
+        # Rounds get quicker as the population comes together.
+        return float(super().share_done ** 0.8)
+
     @cached_property
     def _stranger(self) -> Genes:
         return self._space.sample(self._space.lottery, Random(0))
 
     def _typical(self, random: Random) -> Genes:
-        """A population soon comes together: an eighth of the way from the first subset to a random one."""
+        """Halfway from the first subset to a random one, and halfway again for each fourfold of rounds."""
         child = self._stranger
-        for _ in range(3):
+        for _ in range(min(max(1, round(math.log(self.settings.generations, 4))), 3)):
             child = self._space.cross(self._space.first, child, random)
         return child
 

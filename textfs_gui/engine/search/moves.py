@@ -6,12 +6,12 @@ from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
 from textfs_gui.engine.objectives.base import Position, StepwiseObjective, highest
-from textfs_gui.engine.search.base import pace, point_at, timed
+from textfs_gui.engine.search.base import NOTHING, pace, point_at, timed
 from textfs_gui.engine.search.settings import StepwiseSettings
 
 # Whole plateaus of terms can tie. Only this many, those in the most documents, have their loss compared.
 MOST_TIES = 8
-_LARGEST_TRIAL = 200
+_LARGEST_TRIAL, _SCREENED = 200, 2000
 # The most moves that a trial scores in a step: of an incremental model, and of one that is refitted.
 _QUICK_MOVES, _SLOW_MOVES = 2000, 4
 
@@ -36,6 +36,16 @@ def costs_at(objective: StepwiseObjective, ranked: Ints, sizes: Ints) -> Floats:
     ladder = np.unique(np.geomspace(1, max(sizes.max(), 1), 12).round().astype(int))
     costs: Floats = np.interp(sizes, ladder, [objective.cost(ranked[:size]) for size in ladder])
     return costs
+
+
+def screened_first(objective: StepwiseObjective, ranked: Ints, size: int, progress: Progress) -> Ints:
+    """Put first `size` terms from a few screenings: a filter's best repeat each other, and cost more."""
+    position, rest = objective.position(NOTHING, progress), ranked[:_SCREENED]
+    size = min(size, _LARGEST_TRIAL, len(rest) - 1)
+    for count in filter(None, (size // 10, size // 4, size - size // 10 - size // 4)):
+        best = highest(position.promise(rest, progress), count)
+        position, rest = position.moved(np.sort(rest[best]), progress), np.delete(rest, best)
+    return np.concatenate([position.subset, rest, ranked[_SCREENED:]])
 
 
 class Trial:
@@ -81,6 +91,7 @@ class Trial:
         sample = terms[stride // 2 :: stride].copy()
         each = pace(lambda: self._position.neighbours(sample, self._progress)) / len(sample)
         rest = max(self._step_seconds(sample, settings) - each * len(sample), 0)
+        moves: Floats
         if not settings.incremental:
             moves = choices * growth
         elif adding:

@@ -10,10 +10,12 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Point
 from textfs_gui.engine.objectives.base import Position, StepwiseObjective, highest
 from textfs_gui.engine.search.base import NOTHING, Search, point_at
-from textfs_gui.engine.search.moves import Trial, best_move, costs_at
+from textfs_gui.engine.search.moves import Trial, best_move, costs_at, screened_first
 from textfs_gui.engine.search.settings import BackwardSettings, ForwardSettings, StepwiseSettings
 
 Count = TypeVar("Count", int, Ints)
+_FIRST_FIT = 2  # it starts from nothing, so it costs as much as this many fits after a large drop
+_TERMS_A_COMMON_ONE = 6
 _DETOURS = 1.5  # a typical floating search's rounds for each term: one that is dropped costs another round
 
 
@@ -78,6 +80,8 @@ class Forward(_Stepwise):
         sizes = np.arange(self._goal)
         # The pool's terms in order of promise.
         ranked = self._ranked[np.isin(self._ranked, self._pool, kind="table")]
+        if self.settings.screens:
+            ranked = screened_first(self._objective, ranked, self._goal // 2, progress)
         trial = Trial(self._objective, ranked, self.settings, self._goal // 2, progress)
         evaluations, seconds = trial.single_steps(sizes, len(self._pool) - sizes, adding=True)
         if not self.settings.floating:
@@ -129,11 +133,23 @@ class Backward(_Stepwise):
         return np.concatenate([sizes[:-1], np.arange(sizes[-1], self._last_size - 1, -1)]).astype(np.int64)
 
     @cached_property
+    def lasting(self) -> Ints:
+        """The terms in about the order in which they will outlast each other, for estimating time."""
+        terms = self._ranked[: self._first_size]
+        if not self.settings.drops_by_coefficients:
+            return terms
+        # Coefficients also keep common terms, which cost the most, and have the lowest numbers.
+        return terms[
+            np.argsort(np.minimum(np.arange(len(terms)), _TERMS_A_COMMON_ONE * terms), kind="stable")
+        ]
+
+    @cached_property
     def _shares_done(self) -> Floats:
         """Before each round, and after the last."""
-        work = costs_at(self._objective, self._ranked, self._sizes)
+        work = costs_at(self._objective, self.lasting, self._sizes)
         if self.settings.screens:
-            work[1:] *= np.where(np.diff(self._sizes) < -1, 1, 0.5)  # refitting after one drop is quick
+            work[0] *= _FIRST_FIT
+            work[1:] *= np.where(np.diff(self._sizes) < -1, 1, 0.75)  # a single drop needs less refitting
         elif not self.settings.incremental:
             work[1:] *= self._sizes[:-1]
         spent = np.concatenate([[0], work.cumsum()])
@@ -179,11 +195,11 @@ class Backward(_Stepwise):
 
     def forecast(self, progress: Progress) -> tuple[int, float]:
         sizes, drops, settings = self._sizes[:-1], -np.diff(self._sizes), self.settings
-        trial = Trial(self._objective, self._ranked, settings, max(2 * self._goal, 50), progress)
+        trial = Trial(self._objective, self.lasting, settings, max(3 * self._goal // 2, 50), progress)
         singly = drops == 1 if settings.screens else drops > 0
-        # Every search begins with a fit, which costs about as much as one after many drops.
         evaluations = 1 + np.count_nonzero(~singly)
-        seconds = trial.large_drops(self._sizes[np.append(True, ~singly)]) if settings.screens else 0.0
+        fitted = np.append([self._first_size] * _FIRST_FIT, self._sizes[1:][~singly])
+        seconds = trial.large_drops(fitted) if settings.screens else 0.0
         choices = np.where(drops == 1, sizes, np.minimum(sizes, _doubtful(drops)))
         if singly.any():
             more, longer = trial.single_steps(sizes[singly], choices[singly], adding=False)
