@@ -20,10 +20,12 @@ from textfs_gui.engine.objectives.layout import Task
 from textfs_gui.engine.objectives.models import objective_for
 from textfs_gui.engine.search.base import Search
 from textfs_gui.engine.search.settings import (
+    BackwardSettings,
     BestSubsetSettings,
     Candidates,
     RandomisedSettings,
     SearchSettings,
+    StepwiseSettings,
 )
 from textfs_gui.engine.search.space import FixedSize
 from textfs_gui.engine.terms.documents import Documents
@@ -100,9 +102,20 @@ def check_size(settings: SearchSettings, field: Field) -> None:
         )
 
 
+def _scored_at_once(settings: SearchSettings) -> int:
+    """How many subsets of the largest size are held together."""
+    if not isinstance(settings, StepwiseSettings):
+        return thread_count()
+    if settings.incremental or (
+        settings.screens and isinstance(settings, BackwardSettings) and settings.drop_share
+    ):
+        return 1
+    return min(thread_count(), settings.leaders) if settings.screens else thread_count()
+
+
 def check_memory(settings: SearchSettings, field: Field, objective: StepwiseObjective) -> None:
     largest = field.ranked[: settings.most_held(objective.size)]
-    needed = objective.memory(largest, thread_count())
+    needed = objective.memory(largest, _scored_at_once(settings))
     if isinstance(settings, RandomisedSettings):
         needed += settings.population * len(largest) * _BYTES_A_GENE
     require_memory(needed, "This search", "Use fewer candidates, terms or documents, or merge classes.")

@@ -52,7 +52,7 @@ def _normalise(
     classes = len(shift)
     step = (len(shares) - WIDTH) // classes
     for start in range(0, count, step):
-        size = min(step, count - start)
+        size = min(step, int(count) - start)
         some, occurrences, best = cases.groups[start:], cases.occurrences[start:], cases.normalisers[start:]
         for index in range(size):
             best[index] = -1e300
