@@ -11,7 +11,7 @@ from contextlib import suppress
 from itertools import product
 
 import numpy as np
-from harness import apart, compare, duration, peak_megabytes
+from harness import apart, compare, duration, peak_megabytes, verdict
 from inputs import corpus_path
 
 from textfs_gui.engine.core.errors import Stopped
@@ -75,10 +75,6 @@ def plain(data, settings):
         LogisticRegression(max_iter=1000).fit(np.hstack(inputs), labels[second]).predict(np.hstack(unseen))
     )
     return time.perf_counter() - start, f1_score(labels[test], guesses, average="macro"), peak_megabytes()
-
-
-def verdict(met):
-    return "met" if met else "MISSED"
 
 
 def describe(name, findings):

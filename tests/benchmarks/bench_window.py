@@ -7,19 +7,18 @@ Without a display, the window is drawn off screen.
 """
 
 import argparse
-import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from harness import duration
+from harness import apart, duration, verdict
 from inputs import corpus_path
 
 LARGEST = ("tenfold", "million", "classes150")
+INPUTS = ("newsgroups", *LARGEST)
 CYCLES, SETTLED_AFTER, CYCLED = 50, 10, "r8"
 MOST_GROWTH = 0.1
 UNTIL_FIRST_PAINT = """
@@ -46,10 +45,6 @@ window.setCentralWidget(Plot())
 window.show()
 application.exec()
 """
-
-
-def verdict(met):
-    return "met" if met else "MISSED"
 
 
 def start_up():
@@ -104,24 +99,18 @@ def memory(path):
     )
 
 
-def in_a_new_process(work, *arguments):
-    """So that first uses are first, and the memory is the window's alone."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(work, *arguments).result()
-
-
-def main(names, show_steps=False):
+def main(names=INPUTS, show_steps=False):
     if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     print(start_up(), flush=True)
-    in_a_new_process(fill_the_cache)
+    apart(fill_the_cache)
     for name in names:
-        print(in_a_new_process(stalls, name, corpus_path(name), show_steps), flush=True)
-    print(in_a_new_process(memory, corpus_path(CYCLED)), flush=True)
+        print(apart(stalls, name, corpus_path(name), show_steps), flush=True)
+    print(apart(memory, corpus_path(CYCLED)), flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("names", nargs="*", default=["newsgroups", "tenfold", "million"], metavar="INPUT")
+    parser.add_argument("names", nargs="*", default=INPUTS, metavar="INPUT")
     parser.add_argument("--steps", action="store_true", dest="show_steps", help="print each step's stall")
     main(**vars(parser.parse_args()))

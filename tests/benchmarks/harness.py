@@ -5,8 +5,6 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from inputs import corpus_path  # noqa: F401
-
 
 def fastest(work, repeats=3):
     """Return the fastest of a few runs, in seconds, and what the work returned."""
@@ -45,11 +43,14 @@ def times(ratio):
     return f"{_two_figures(ratio)}×"
 
 
+def verdict(met):
+    return "met" if met else "MISSED"
+
+
 def compare(what, ours, peer, peer_name, target):
     """Print our seconds beside a peer's, and whether the ratio reaches the target."""
-    verdict = "met" if peer / ours >= target else "MISSED"
     print(
         f"{what}: {duration(ours)}, {peer_name} {duration(peer)}: {times(peer / ours)} "
-        f"(target {times(target)}, {verdict})",
+        f"(target {times(target)}, {verdict(peer / ours >= target)})",
         flush=True,
     )

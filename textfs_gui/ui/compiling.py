@@ -17,9 +17,9 @@ import numba
 import psutil
 from filelock import FileLock
 from numba.core import event
-from platformdirs import user_cache_path
 
 from textfs_gui import engine
+from textfs_gui.engine.core.kernels import cache_folder
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.storage.log import log_error
 from textfs_gui.ui.jobs import compiling
@@ -55,7 +55,7 @@ def stamp_path() -> Path:
     for path in sorted(Path(engine.__file__).parent.rglob("*.py")):
         if re.search(rb"@\w*kernel\b", source := path.read_bytes()):
             digest.update(source)
-    return user_cache_path("TextFS", False) / "kernels" / f"{digest.hexdigest()[:16]}.full"
+    return cache_folder() / f"{digest.hexdigest()[:16]}.full"
 
 
 def _yield_to_parent() -> None:

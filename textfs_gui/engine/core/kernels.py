@@ -36,6 +36,10 @@ def _source_digest(function: Callable[..., Any]) -> str:
     return _source_digests[function.__module__]
 
 
+def cache_folder() -> Path:
+    return user_cache_path("TextFS", False) / "kernels"
+
+
 class CacheLocator(UserProvidedCacheLocator):  # type: ignore[misc]
     """The folder's name identifies the source, so kernels outlast a move, and all installs share them."""
 
@@ -51,7 +55,7 @@ def _compile(function: Function, **options: Any) -> Function:
     compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
     # A program that imports TextFS keeps its own settings.
     earlier = numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES
-    numba.config.CACHE_DIR = str(user_cache_path("TextFS", False) / "kernels" / _source_digest(function))
+    numba.config.CACHE_DIR = str(cache_folder() / _source_digest(function))
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
     with suppress(RuntimeError):  # the folder is not writable: compile at every start instead
         compiled.enable_caching()
