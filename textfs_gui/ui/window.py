@@ -41,6 +41,8 @@ class MainWindow(QMainWindow):
         self.projects = Projects(self, self.session)
         self.recovering = Recovering(self.projects, self.session)
         self._discarding = False
+        self._builder = QTimer(self, singleShot=True, interval=_BUILD_GAP_MS)
+        self._builder.timeout.connect(self._build_next)
         self.problem = Notice()
         self.tabs = MainTabs()
         self.pages = {entry.title: self._add_page(entry) for entry in TABS}
@@ -229,10 +231,16 @@ class MainWindow(QMainWindow):
     def _refresh(self) -> None:
         self._show_state()
         self.context.refresh()
-        for place, page in enumerate(self.pages.values()):
+        for page in self.pages.values():
             page.refresh()
-            # One by one while the user looks at the first, so that going to another is instant.
-            QTimer.singleShot((place + 1) * _BUILD_GAP_MS, page, page.build)
+        self._builder.start()
+
+    def _build_next(self) -> None:
+        """One tab at a time while the user looks at the first, so that going to another is instant."""
+        waiting = [page for page in self.pages.values() if page.body is None]
+        if waiting and self.session.opened is not None:
+            waiting[0].build()
+            self._builder.start()
 
     def report_crash(self, error: BaseException) -> None:
         if sys.stderr is not None:

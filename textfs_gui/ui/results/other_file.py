@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from textfs_gui.engine.core.progress import Progress
-from textfs_gui.engine.corpus.cells import fold
+from textfs_gui.engine.corpus.labels import class_key
 from textfs_gui.engine.corpus.loading import build_corpus, count_labels, read_source
 from textfs_gui.engine.corpus.problems import listed
 from textfs_gui.engine.corpus.settings import ReadSettings
@@ -31,8 +31,8 @@ _ABOUT = "Score this result on other labelled texts, such as a later month's."
 
 def _renames(source: Source, column: str | None, own: ReadSettings) -> tuple[tuple[str, str], ...]:
     """The other file's labels are renamed and merged as the open one's are."""
-    labels = set(map(fold, count_labels(source, column))) if column and own.rename else set()
-    return tuple(pair for pair in own.rename if fold(pair[0]) in labels)
+    labels = set(map(class_key, count_labels(source, column))) if column and own.rename else set()
+    return tuple(pair for pair in own.rename if class_key(pair[0]) in labels)
 
 
 def _notes(score: OtherScore) -> str:
