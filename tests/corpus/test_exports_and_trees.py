@@ -8,6 +8,10 @@ import pyarrow.parquet
 import pytest
 import xlsxwriter
 
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.corpus.loading import load_corpus
+from textfs_gui.engine.corpus.settings import ReadSettings
+
 ROWS = [(f"Parcel {number} came late again today", ("good", "bad")[number % 2]) for number in range(40)]
 
 
@@ -129,3 +133,13 @@ def test_folders_that_leave_doubt(refusal, tree, names, cause):
 
 def test_labels_are_not_taken_for_the_text(refusal):
     assert "looks like text" in refusal("size,class\n" + lines("{0},{2}"))
+
+
+def test_a_linked_folder_is_read_once_and_a_loop_ends(tmp_path):
+    for label in ("ham", "spam"):
+        (tmp_path / label).mkdir()
+        (tmp_path / label / "one.txt").write_text(f"some {label}")
+    (tmp_path / "latest").symlink_to(tmp_path / "spam")
+    (tmp_path / "ham" / "loop").symlink_to(tmp_path)
+    corpus = load_corpus(tmp_path, ReadSettings(), Progress())
+    assert (corpus.classes, len(corpus)) == (("ham", "spam"), 2)

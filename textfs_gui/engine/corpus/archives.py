@@ -37,26 +37,29 @@ def _in_order(members: list[Member]) -> list[Member]:
     return [replace(member, parts=member.parts[shared:]) for member in members] if shared else members
 
 
-def _raise(error: OSError) -> None:
-    raise error
+def _file_bytes(path: str) -> bytes:
+    with io.FileIO(path) as file:
+        return file.readall()
 
 
 def folder_members(path: Path, progress: Progress) -> list[Member]:
-    members, size, seen = [], 0, set()
-    for parent, folders, files in os.walk(path, onerror=_raise, followlinks=True):
+    members, size, seen = [], 0, {path.resolve()}
+    waiting: list[tuple[str, ...]] = [()]
+    while waiting:
         progress.check()
-        seen.add(os.path.realpath(parent))
-        folders[:] = [
-            name
-            for name in folders
-            if not _is_clutter(name) and os.path.realpath(Path(parent, name)) not in seen
-        ]
-        folder = Path(parent)
-        parts = folder.relative_to(path).parts
-        for name in files:
-            if not _is_clutter(name) and (file := folder / name).is_file():
-                members.append(Member((*parts, name), file.read_bytes))
-                size += file.stat().st_size
+        parts = waiting.pop()
+        with os.scandir(path.joinpath(*parts)) as entries:
+            # A folder comes before any link to it, and is read once.
+            listed = sorted(entries, key=lambda entry: (entry.is_symlink(), entry.name))
+        for entry in listed:
+            if _is_clutter(entry.name):
+                continue
+            if entry.is_file():
+                members.append(Member((*parts, entry.name), partial(_file_bytes, entry.path)))
+                size += entry.stat().st_size
+            elif entry.is_dir() and (real := Path(entry.path).resolve()) not in seen:
+                seen.add(real)
+                waiting.append((*parts, entry.name))
         check_size(path.name, size)
         check_shape(path.name, len(members))
     return _in_order(members)

@@ -37,16 +37,17 @@ def to_utf8(data: bytes, encoding: str | None, *, refuse_doubt: bool = False) ->
     """Return the text and the encoding that it had, or None for bytes that are no text."""
     errors = "replace"
     if encoding is None:
-        head, era = data[:_EXAMINED], chardet.EncodingEra.MODERN_WEB
-        found = chardet.detect(head, encoding_era=era, exclude_encodings=_SUBSETS, max_bytes=_EXAMINED)
+        era = chardet.EncodingEra.MODERN_WEB
+        found = chardet.detect(data, encoding_era=era, exclude_encodings=_SUBSETS, max_bytes=_EXAMINED)
         encoding = found["encoding"]
         if encoding is None:
             return None
         if refuse_doubt and found["confidence"] < _MERE_GUESS and len(data) > _TOO_SHORT_TO_BE_SURE:
             raise _unclear()
-        if encoding in ("ascii", "Windows-1252") and head.isascii():  # the latter, for a control character
+        # chardet calls ASCII with a control character Windows-1252.
+        if encoding == "ascii" or (encoding == "Windows-1252" and data[:_EXAMINED].isascii()):
             encoding = "utf-8"
-        if len(head) < len(data):
+        if len(data) > _EXAMINED:
             errors = "strict"
     if encoding == "utf-8" and _is_valid(data):  # nothing to convert
         return data.removeprefix(codecs.BOM_UTF8), encoding
