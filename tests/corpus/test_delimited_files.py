@@ -202,11 +202,12 @@ def test_a_late_windows_character_is_read(pairs, encoding, text, late):
     assert pairs(content.encode(encoding))[-2:] == [(text, "a"), (late, "b")]
 
 
-def test_bytes_past_those_examined_must_fit_the_encoding(pairs, refusal, monkeypatch):
+def test_a_large_file_is_judged_by_its_first_accents_and_the_rest_must_fit(pairs, refusal, monkeypatch):
     monkeypatch.setattr(decoding, "_EXAMINED", 100)
     content = "text,label\n" + "plain words,a\n" * 20 + "café,b\n"
     assert pairs(content)[-1] == ("café", "b")
-    assert "Set the encoding" in refusal(content.encode("cp1252"))
+    assert pairs(content.encode("cp1252"))[-1] == ("café", "b")
+    assert "Set the encoding" in refusal(content.encode() + content.encode("cp1252"))
 
 
 def test_an_empty_text_column_is_not_replaced_by_the_labels(refusal):

@@ -33,21 +33,27 @@ def _is_valid(utf8: bytes) -> bool:
     return True
 
 
+def _telling_part(data: bytes) -> bytes:
+    """All of a file or, of a large one, the first part that is more than ASCII."""
+    parts = (data[start : start + _EXAMINED] for start in range(0, len(data), _EXAMINED))
+    return next((part for part in parts if not part.isascii()), None) or data[:_EXAMINED]
+
+
 def to_utf8(data: bytes, encoding: str | None, *, refuse_doubt: bool = False) -> tuple[bytes, str] | None:
     """Return the text and the encoding that it had, or None for bytes that are no text."""
     errors = "replace"
     if encoding is None:
-        era = chardet.EncodingEra.MODERN_WEB
-        found = chardet.detect(data, encoding_era=era, exclude_encodings=_SUBSETS, max_bytes=_EXAMINED)
+        part, era = _telling_part(data), chardet.EncodingEra.MODERN_WEB
+        found = chardet.detect(part, encoding_era=era, exclude_encodings=_SUBSETS, max_bytes=_EXAMINED)
         encoding = found["encoding"]
         if encoding is None:
             return None
         if refuse_doubt and found["confidence"] < _MERE_GUESS and len(data) > _TOO_SHORT_TO_BE_SURE:
             raise _unclear()
         # chardet calls ASCII with a control character Windows-1252.
-        if encoding == "ascii" or (encoding == "Windows-1252" and data[:_EXAMINED].isascii()):
+        if encoding == "ascii" or (encoding == "Windows-1252" and part.isascii()):
             encoding = "utf-8"
-        if len(data) > _EXAMINED:
+        if len(part) < len(data):
             errors = "strict"
     if encoding == "utf-8" and _is_valid(data):  # nothing to convert
         return data.removeprefix(codecs.BOM_UTF8), encoding
