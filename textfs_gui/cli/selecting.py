@@ -60,7 +60,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--all-terms",
         action="store_true",
-        help="Also score the whole vocabulary, to compare; slow on large data.",
+        help="Also score the whole vocabulary, to compare.",
     )
     parser.add_argument(
         flag(CANDIDATES_FROM),
