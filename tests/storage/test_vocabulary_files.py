@@ -147,6 +147,7 @@ def test_the_formula_guard_is_undone_exactly(texts):
         ("a.csv", "größe,new york,007"),
         ("a.csv", "größe,3\nnew york,2\n007,1\n"),
         ("a.csv", "Meine Liste;;\n;;\nrank;Term;class\n1;größe;a\n2;new york;b\n3;007;a\n"),
+        ("a.csv", "term, weight\ngröße, 3\nnew york, 2\n007, 1\n"),
         ("a.tsv", "word\tnote\ngröße\tx\nnew york\t\n007\ty\n"),
         ("a.txt", "rank\tterm\tclass\n1\tgröße\ta\n2\tnew york\tb\n3\t007\ta\n"),
     ],

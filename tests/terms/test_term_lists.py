@@ -79,6 +79,7 @@ def test_taxonomy_files(tmp_path, data):
         ("car\nbus\n", "two columns"),
         ("a,b,c\nd,e,f\n", "two columns"),
         ("car,vehicle\nbus,\n", "“bus” lacks"),
+        ("term,concept\ncar,vehicle\nbus,vehicle\nParis, France,place\ncash,payment\n", "Row 4"),
         ("", "two columns"),
     ],
 )

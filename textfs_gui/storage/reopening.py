@@ -12,17 +12,16 @@ from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Result
 from textfs_gui.engine.core.settings import Scoring
-from textfs_gui.engine.corpus import problems
 from textfs_gui.engine.corpus.cells import TEXT
 from textfs_gui.engine.corpus.decoding import to_utf8
 from textfs_gui.engine.corpus.formats import WORKBOOK
-from textfs_gui.engine.corpus.opening import read_path
 from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
 from textfs_gui.engine.corpus.source import Reading
 from textfs_gui.engine.methods.dataset import Dataset, prepare
 from textfs_gui.engine.methods.results import columns_of
 from textfs_gui.engine.methods.table import ENSEMBLE
 from textfs_gui.engine.methods.word_lists import list_result
+from textfs_gui.engine.terms.lists import read_list
 from textfs_gui.engine.terms.naming import terms_named
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.storage.saved.records import savable
@@ -62,18 +61,14 @@ def _lines(path: Path, data: bytes) -> pa.Array:
 
 
 def _grid(path: Path, head: bytes, progress: Progress) -> Reading:
-    settings = ReadSettings(header_row=0)
+    settings = ReadSettings()
     if head.startswith(codecs.BOM_UTF8 + b"rank,term,"):  # ours, so nothing need be guessed
         settings = settings.changed(encoding="utf-8", separator=",", quoting=Quoting.DOUBLE)
-    try:
-        reading = read_path(path, settings, progress)
-    except TextFSError as error:
-        raise (_no_terms(path) if error.args == problems.empty(path.name).args else error) from None
-    if ALL_TERMS in reading.layout.sheets and reading.layout.sheet != ALL_TERMS:
-        reading = read_path(path, settings.changed(sheet=ALL_TERMS), progress)
-    if len(reading.skipped):
-        row, reason = reading.skipped.slice(0, 1).to_pylist()[0].values()
-        raise TextFSError(f"Row {row} of {path.name} cannot be read: {reason}. Correct it, or delete it.")
+    reading = read_list(path, settings, progress)
+    if reading and ALL_TERMS in reading.layout.sheets and reading.layout.sheet != ALL_TERMS:
+        reading = read_list(path, settings.changed(sheet=ALL_TERMS), progress)
+    if reading is None:
+        raise _no_terms(path)
     return reading
 
 

@@ -3,18 +3,24 @@
 Nothing heavy is imported until a file is read.
 """
 
+from __future__ import annotations
+
 import re
 import tomllib
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.corpus.problems import Empty
 from textfs_gui.engine.corpus.settings import Quoting, ReadSettings
 
-_MOST_ROWS = 200_000
+if TYPE_CHECKING:
+    from textfs_gui.engine.corpus.source import Reading
+
+_MOST_ROWS, _LINES_TRIED = 200_000, 1000
 # "# note" as in most lists, or "| note" as in Snowball's. "#word" is a word.
 _COMMENT = r"(?m)(?:^|\s)(?:#(?!\w)|\|(?!\S)).*"
 _TERM_HEADING = r"(?i)(?:term|(?:key ?)?word|phrase|token|synonym|variant|entry|item|text|name|from)s?"
@@ -33,17 +39,32 @@ def parse_stop_words(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(re.findall(r'[^\s,;"，、]+', re.sub(_COMMENT, "", text))))
 
 
-def _rows(path: Path, **layout: object) -> list[list[str]]:
-    """Every row: a list is too unlike a corpus for the corpus readers to guess its header."""
+def read_list(path: Path, settings: ReadSettings, progress: Progress) -> Reading | None:
+    """Every row, or None for an empty file. A list is too unlike a corpus for its header to be guessed."""
     from textfs_gui.engine.corpus.opening import read_path
 
     try:
-        table = read_path(path, ReadSettings.checked(header_row=0, **layout), Progress()).table
+        reading = read_path(path, settings.changed(header_row=0), progress)
     except Empty:
-        return []  # its message would ask for texts and labels
-    if table.num_rows > _MOST_ROWS:
+        return None  # its message would ask for texts and labels
+    # In a short list, "car, vehicle" looks like prose to the readers.
+    if settings.separator is None and reading.layout.separator and reading.table.num_columns == 1:
+        lines = reading.table.column(0)[:_LINES_TRIED].to_pylist()
+        uses = {mark: sum(mark in line for line in lines) for mark in "\t;,"}
+        if uses[mark := max(uses, key=uses.__getitem__)] > len(lines) / 2:
+            return read_list(path, settings.changed(separator=mark), progress)
+    if len(reading.skipped):
+        row, reason = reading.skipped.slice(0, 1).to_pylist()[0].values()
+        raise TextFSError(f"Row {row} of {path.name} cannot be read: {reason}. Correct it, or delete it.")
+    return reading
+
+
+def _rows(path: Path, settings: ReadSettings) -> list[list[str]]:
+    if (reading := read_list(path, settings, Progress())) is None:
+        return []
+    if reading.table.num_rows > _MOST_ROWS:
         raise TextFSError(f"{path.name} has over {_MOST_ROWS:,} rows. Choose a shorter list.")
-    columns = [column.to_pylist() for column in table.columns]
+    columns = [column.to_pylist() for column in reading.table.columns]
     return [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
 
 
@@ -55,7 +76,8 @@ def load_stop_words(source: str | Path) -> tuple[str, ...]:
     path = Path(source)
     if isinstance(source, str) and source.isalpha() and not path.exists():
         raise TextFSError(f"There is no stop list “{source}”. Give a file, or one of {', '.join(languages)}.")
-    words = parse_stop_words("\n".join(map(" ".join, _rows(path, separator="none", quoting=Quoting.NONE))))
+    rows = _rows(path, ReadSettings(separator="none", quoting=Quoting.NONE))
+    words = parse_stop_words("\n".join(map(" ".join, rows)))
     if not words:
         raise TextFSError(f"{path.name} holds no words. Choose a file with one stop word a line.")
     return words
@@ -67,10 +89,7 @@ def _heading(row: list[str], pattern: str) -> int | None:
 
 def load_taxonomy(path: Path) -> tuple[tuple[str, str], ...]:
     """A table's pairs of term and concept: the columns with such headings, or else its only two."""
-    rows = _rows(path)
-    # In a short list, "car, vehicle" looks like prose to the readers.
-    if rows and len(rows[0]) == 1:
-        rows = _rows(path, separator=max("\t;,", key=lambda mark: sum(mark in row[0] for row in rows)))
+    rows = _rows(path, ReadSettings())
     # A title fills only one cell.
     rows = rows[next((place for place, row in enumerate(rows) if sum(map(bool, row)) > 1), len(rows)) :]
     term, concept = (_heading(rows[0], name) if rows else None for name in (_TERM_HEADING, _CONCEPT_HEADING))
