@@ -50,6 +50,7 @@ def terms(text, **recipe):
         ("für dich", {"stop_words": ["fu\u0308r"], "fold_accents": True}, "dich"),
         ("好吃的米饭", {"stop_words": ["的"]}, "好吃 米饭"),
         ("Don't #Tag", {"token_pattern": r"#?[a-z]+('t)?"}, "don't #tag"),
+        ("a|b [c]", {"token_pattern": r"[^][\s]+"}, "a|b c"),
         ("New\nYork  x", {"token_pattern": r"new\syork|\s*"}, "new_york"),
         ("running runs Runs ran", {"stemmer": "english"}, "runs~ runs~ runs~ ran~"),
         ("Häuser Haus Haus", {"stemmer": "german"}, "haus~ haus~ haus~"),

@@ -22,7 +22,7 @@ _ONE_CLASS = r"(\[[^\[\]]+\]|\\[wSd]|\\p\{\w+\})(\+|\{2,\})"
 # The usual patterns of scikit-learn's users.
 _SAME_AS = {r"\b\w+\b": r"\w+", r"\b\w\w+\b": r"\w{2,}", r"\w\w+": r"\w{2,}"}
 # A plain pattern has parts that match one character, groups, repeats and \b. It never looks further around.
-_CHARACTER = r"\[(?:[^\[\]\\]|\\.)+\]|\\[pP]\{\w+\}|\\[dDsSwW\W]|[^\\\[\](){}?*+|^$]"
+_CHARACTER = r"\[\^?+(?:[^\[\]\\]|\\.)+\]|\\[pP]\{\w+\}|\\[dDsSwW\W]|[^\\\[\](){}?*+|^$]"
 _PLAIN = rf"(?:({_CHARACTER})|\(\?:|\((?![?*])|[)|?*+]|\{{\d+,?\d*\}}|\\b)+"
 # A sound pattern needs under a tenth of this; one that backtracks without end soon uses it up.
 _SPARE_SECONDS, _SECONDS_A_CHARACTER = 1.0, 5e-6
