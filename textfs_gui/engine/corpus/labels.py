@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,9 @@ from textfs_gui.engine.corpus.cells import fold
 from textfs_gui.engine.corpus.limits import MAX_CLASSES
 from textfs_gui.engine.corpus.problems import listed, quoted
 from textfs_gui.engine.corpus.settings import ReadSettings
+from textfs_gui.engine.corpus.source import Source
+
+Key = Callable[[str], str]
 
 NO_LABEL = -1
 DROPPED = -2
@@ -55,24 +58,28 @@ def class_key(label: str) -> str:
     return re.sub(r"^(-?\d+)\.0+$", r"\1", fold(label))
 
 
-def _class_keys(labels: list[str]) -> list[str]:
+def key_for(source: Source | None) -> Key:
+    return fold if source is not None and source.exact_labels else class_key
+
+
+def _class_keys(labels: list[str], key_of: Key) -> list[str]:
     """Several labels are the same in any order. Lists that all have one length may be vectors, as 0, 1 is."""
-    lists = [class_key(label).split(", ") for label in labels]
+    lists = [key_of(label).split(", ") for label in labels]
     lengths = {len(items) for items in lists if len(items) > 1}
     alone = {items[0] for items in lists if len(items) == 1 and items[0]}
     are_sets = len(lengths) > 1 or any(not alone.isdisjoint(items) for items in lists if len(items) > 1)
     return [", ".join(sorted(items) if are_sets else items) for items in lists]
 
 
-def read_labels(cells: pa.ChunkedArray, column: str) -> Labels:
-    """Labels that have the same `class_key` are one class, named by its commonest spelling."""
+def read_labels(cells: pa.ChunkedArray, column: str, key_of: Key) -> Labels:
+    """Labels that have the same key are one class, named by its commonest spelling."""
     encoded = cells.combine_chunks().dictionary_encode()
     if len(encoded.dictionary) > _MAX_SPELLINGS:
         raise too_many_classes(column)
     written = [unicodedata.normalize("NFC", label.strip()) for label in encoded.dictionary.to_pylist()]
     codes = encoded.indices.to_numpy()
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    keys = _class_keys(written)
+    keys = _class_keys(written, key_of)
     for key, label, count in zip(keys, written, np.bincount(codes).tolist(), strict=True):
         spellings[key][label] += count
     name_of = {
@@ -82,17 +89,17 @@ def read_labels(cells: pa.ChunkedArray, column: str) -> Labels:
     return Labels(labels.names, np.maximum(labels.codes, NO_LABEL))
 
 
-def edit_labels(labels: Labels, settings: ReadSettings, column: str) -> Labels:
+def edit_labels(labels: Labels, settings: ReadSettings, column: str, key_of: Key) -> Labels:
     """Rename, merge and drop classes."""
-    name_of: dict[str, str | None] = {class_key(name): name for name in labels.names}
+    name_of: dict[str, str | None] = {key_of(name): name for name in labels.names}
     for label in (*settings.drop, *(old for old, _ in settings.rename)):
-        if class_key(label) not in name_of:
+        if key_of(label) not in name_of:
             raise TextFSError(
                 f"Column {quoted(column)} has no label {quoted(label)} to rename or drop. "
                 f"Choose from {listed(labels.names)}."
             )
-    name_of |= {class_key(old): new.strip() for old, new in settings.rename if new.strip()}
-    name_of |= {class_key(label): None for label in settings.drop}
+    name_of |= {key_of(old): new.strip() for old, new in settings.rename if new.strip()}
+    name_of |= {key_of(label): None for label in settings.drop}
     # A new name that differs from another only in case joins it, in the user's spelling.
-    spelling = {class_key(new): new.strip() for _, new in settings.rename}
-    return labels.recoded(name and spelling.get(class_key(name), name) for name in name_of.values())
+    spelling = {key_of(new): new.strip() for _, new in settings.rename}
+    return labels.recoded(name and spelling.get(key_of(name), name) for name in name_of.values())

@@ -20,6 +20,7 @@ from textfs_gui.engine.corpus.labels import (
     NO_LABEL,
     Labels,
     edit_labels,
+    key_for,
     read_labels,
     too_many_classes,
 )
@@ -95,7 +96,7 @@ def source_texts(source: Source, columns: tuple[str, ...] = ()) -> pa.LargeStrin
 def count_labels(source: Source, column: str) -> dict[str, int]:
     """How many rows have each label of a column, before any is renamed or dropped."""
     column = find_column(source, column)
-    labels = read_labels(source.table[column], column)
+    labels = read_labels(source.table[column], column, key_for(source))
     return dict(zip(labels.names, labels.sizes().tolist(), strict=True))
 
 
@@ -140,7 +141,8 @@ def build_corpus(source: Source, settings: ReadSettings, progress: Progress, *, 
         )
     require_room(source.name, _BYTES_A_ROW * source.table.num_rows)
     texts = source_texts(source, text)
-    labels = edit_labels(read_labels(source.table[label], label), settings, label)
+    key_of = key_for(source)
+    labels = edit_labels(read_labels(source.table[label], label, key_of), settings, label, key_of)
 
     progress.check()
     no_text = is_blank(texts)

@@ -64,13 +64,15 @@ class Reading:
 class Source(Reading):
     """A reading with its guesses, which are empty where no column fits.
 
-    `label_choices` holds every column that could as well be the label, best first.
+    `label_choices` holds every column that could as well be the label, best first. With `exact_labels`, 1 and
+    1.0 are two classes, as they are in a project that release 0.1 saved.
     """
 
     path: Path
     settings: ReadSettings
     text: tuple[str, ...]
     label_choices: tuple[str, ...]
+    exact_labels: bool = False
 
     @property
     def name(self) -> str:

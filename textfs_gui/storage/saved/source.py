@@ -37,6 +37,8 @@ class SourceRecord(Record):
     settings: ReadSettings
     text: tuple[str, ...]
     label_choices: tuple[str, ...]
+    # Absent from the projects of release 0.1, whose results were made with 1 and 1.0 apart.
+    exact_labels: bool = True
     table: str
     rows: str
     skipped: str
@@ -49,6 +51,7 @@ class SourceRecord(Record):
             settings=source.settings,
             text=source.text,
             label_choices=source.label_choices,
+            exact_labels=source.exact_labels,
             table=parts.table(source, "data", source.table),
             rows=parts.table(source, "rows", pa.table({"row": source.rows})),
             skipped=parts.table(source, "skipped", source.skipped),
@@ -70,4 +73,5 @@ class SourceRecord(Record):
             raise ValueError("not a table as the readers give it")
         skipped = parts.table(self.skipped, skipped_rows().schema)
         path = folder / Path(self.name).name
-        return Source(layout, table, rows, skipped, path, self.settings, self.text, self.label_choices)
+        guesses = self.text, self.label_choices
+        return Source(layout, table, rows, skipped, path, self.settings, *guesses, self.exact_labels)

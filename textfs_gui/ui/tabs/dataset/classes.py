@@ -8,7 +8,7 @@ import pyarrow as pa
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHeaderView, QTableWidget, QTableWidgetItem
 
-from textfs_gui.engine.corpus.labels import class_key
+from textfs_gui.engine.corpus.labels import key_for
 from textfs_gui.engine.corpus.loading import count_labels
 from textfs_gui.engine.corpus.source import Source
 from textfs_gui.ui import theme
@@ -135,6 +135,7 @@ class ClassTable(QFrame):
     def _show_classes(self) -> None:
         dataset = self._shown.dataset if self._shown else None
         classes = dataset.corpus.classes if dataset else ()
+        class_key = key_for(self._counted[0])
         colours = {class_key(name): theme.class_colour(index) for index, name in enumerate(classes)}
         too_small: set[str] = set()
         if dataset is not None and dataset.test is not None:

@@ -1,0 +1,34 @@
+"""A project keeps the classes that it was saved with, though labels are now read otherwise."""
+
+from pathlib import Path
+
+from textfs_gui.engine.core.progress import Progress
+from textfs_gui.engine.core.settings import SplitSettings
+from textfs_gui.engine.corpus.loading import build_corpus, count_labels, read_source
+from textfs_gui.engine.corpus.settings import ReadSettings
+from textfs_gui.engine.terms.recipe import Recipe
+from textfs_gui.storage.project import Project, load_project, save_project
+
+# Saved by release 0.1, with the labels 0, 1, 1.0 and 1.00, of which the last is dropped.
+EARLIER = Path(__file__).parents[1] / "fixtures/project-v1-numbers.textfs"
+
+
+def reopened(project, path):
+    save_project(project, path, Progress())
+    return load_project(path, Progress())
+
+
+def test_labels_that_were_two_classes_stay_two(tmp_path):
+    earlier = load_project(EARLIER, Progress())
+    for project in (earlier, reopened(earlier, tmp_path / "again.textfs")):
+        corpus = build_corpus(project.source, project.read, Progress())
+        assert corpus.classes == ("0", "1", "1.0")
+        assert corpus.fingerprint == project.entries[0].result.origin.fingerprint
+        assert list(count_labels(project.source, "label")) == ["0", "1", "1.0", "1.00"]
+
+
+def test_labels_that_were_one_class_stay_one(tmp_path):
+    (tmp_path / "data.csv").write_text("text,label\ngood day,1\ngood night,1\nso good,1.0\nbad day,0\n")
+    source = read_source(tmp_path / "data.csv", ReadSettings(), Progress())
+    project = reopened(Project(source, ReadSettings(), Recipe(), SplitSettings()), tmp_path / "new.textfs")
+    assert build_corpus(project.source, project.read, Progress()).classes == ("0", "1")
