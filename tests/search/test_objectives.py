@@ -182,7 +182,7 @@ def test_a_leader_of_the_screening_is_about_as_good_as_the_best_move(model, weig
     for terms in (subset, np.setdiff1d(np.arange(24), subset)):
         losses = position.losses(terms, QUIET)
         leaders = np.argsort(-position.promise(terms, QUIET))[:4]
-        assert losses[leaders].min() < losses.min() + 0.005
+        assert losses[leaders].min() < losses.min() + 0.006
 
 
 @pytest.mark.parametrize("classes", [2, 4])

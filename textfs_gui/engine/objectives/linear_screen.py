@@ -41,9 +41,13 @@ def screen(
     An addition gains Σ g²/(h + penalty), the score test. A removal costs Σ w²·(h + penalty); only for
     removals are there `coefficients` (terms × outputs). h is centred, since the intercept takes up what a
     term adds to every row.
+
+    Part of that cost is luck, and a common term has some in every class: with many classes, more than a
+    telling term has evidence. So a removal is let off twice the part that the slope's variance explains,
+    which leaves its cost on unseen documents (Takeuchi's criterion).
     """
     width = len(residuals.curvature)
-    sums = np.empty(3 * width, np.float32)
+    sums = np.empty(4 * width, np.float32)
     for index in range(len(terms)):
         sums.fill(0)
         for entry in range(problem.starts[terms[index]], problem.starts[terms[index] + 1]):
@@ -59,13 +63,18 @@ def screen(
                 store(sums, start, load(sums, start) + slope)
                 store(sums, width + start, load(sums, width + start) + curvature)
                 store(sums, 2 * width + start, load(sums, 2 * width + start) + curvature * value)
+                if len(coefficients):
+                    variance = slope * slope / problem.copies[row]
+                    store(sums, 3 * width + start, load(sums, 3 * width + start) + variance)
         gain = 0.0
         for output in range(len(residuals.focus)):
             centred = max(
                 sums[2 * width + output] - sums[width + output] ** 2 / residuals.curvature[output], 0
             )
             if len(coefficients):
-                gain -= residuals.focus[output] * coefficients[index, output] ** 2 * (centred + SCOUT_PENALTY)
+                stiffness = centred + SCOUT_PENALTY
+                luck = sums[3 * width + output] / stiffness
+                gain -= residuals.focus[output] * (coefficients[index, output] ** 2 * stiffness - 2 * luck)
             else:
                 gain += residuals.focus[output] * sums[output] ** 2 / (centred + _TERM_PENALTY)
         promise[index] = gain
