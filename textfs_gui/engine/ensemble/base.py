@@ -18,7 +18,7 @@ from textfs_gui.engine.ensemble.predictor import Member
 from textfs_gui.engine.ensemble.settings import Learner, Shrinking, Spec
 from textfs_gui.engine.ensemble.trees import Lesson
 from textfs_gui.engine.evaluation.grid import Cell, Fit, Fold, Grid, Limits
-from textfs_gui.engine.evaluation.logs import clipped_log
+from textfs_gui.engine.objectives.logs import clipped_log
 
 # Shares of the trees: for every pair of limits, then for the best third of them.
 HALVING = (0.03, 0.09)

@@ -16,8 +16,8 @@ from textfs_gui.engine.ensemble.settings import Learner, Values
 from textfs_gui.engine.ensemble.trees import Lesson, grow_adaboost, grow_forest, grow_xgboost
 from textfs_gui.engine.evaluation.bayes import multinomial
 from textfs_gui.engine.evaluation.dual import Ascent, Ending
-from textfs_gui.engine.evaluation.logs import class_shares
 from textfs_gui.engine.evaluation.weighting import rows_of
+from textfs_gui.engine.objectives.logs import class_shares
 from textfs_gui.engine.objectives.problem import class_weights
 
 # scikit-learn's C, and alpha for Naive Bayes. TF-IDF values are smaller than counts, hence the difference.

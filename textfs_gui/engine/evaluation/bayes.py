@@ -5,8 +5,8 @@ from scipy.sparse import csr_array
 
 from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.kernels import kernel
-from textfs_gui.engine.evaluation.logs import class_shares
 from textfs_gui.engine.evaluation.weighting import Rows, rows_of
+from textfs_gui.engine.objectives.logs import class_shares
 
 
 @kernel

@@ -9,8 +9,8 @@ from textfs_gui.engine.core.result import ClassScore, Evaluation
 from textfs_gui.engine.core.settings import Model, Scoring
 from textfs_gui.engine.evaluation.bootstrap import interval, resampled_scores
 from textfs_gui.engine.evaluation.learners import Classifier
-from textfs_gui.engine.evaluation.logs import class_shares
 from textfs_gui.engine.evaluation.weighting import presence
+from textfs_gui.engine.objectives.logs import class_shares
 from textfs_gui.engine.terms.documents import Documents
 
 JUDGE = Model.LOGISTIC

@@ -10,8 +10,8 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Model
 from textfs_gui.engine.evaluation.bayes import bernoulli, multinomial
 from textfs_gui.engine.evaluation.dual import Ascent, Ending
-from textfs_gui.engine.evaluation.logs import class_shares, log_softmax
 from textfs_gui.engine.objectives.lanes import padded
+from textfs_gui.engine.objectives.logs import class_shares, log_softmax
 
 # Probabilities come within about 0.001 of the optimum's, which is nearer than scikit-learn's do by default.
 _ENDING = Ending(0.001, 300, seeks_laggards=True)

@@ -16,7 +16,6 @@ from textfs_gui.engine.ensemble.predictor import Predictor, Stack
 from textfs_gui.engine.ensemble.settings import EnsembleSettings, Spec
 from textfs_gui.engine.ensemble.training import Trainer
 from textfs_gui.engine.evaluation.judge import evaluate
-from textfs_gui.engine.evaluation.logs import clipped_log
 from textfs_gui.engine.evaluation.settings import ValidationSettings
 from textfs_gui.engine.evaluation.validation import Fitted, Repeatable, Validation, validate
 from textfs_gui.engine.filters.ranking import rank
@@ -24,6 +23,7 @@ from textfs_gui.engine.filters.settings import Filter
 from textfs_gui.engine.methods.dataset import Dataset, prepare
 from textfs_gui.engine.methods.results import default_name, terms_table
 from textfs_gui.engine.methods.table import ENSEMBLE
+from textfs_gui.engine.objectives.logs import clipped_log
 from textfs_gui.engine.search.base import timed
 from textfs_gui.engine.terms.documents import Documents
 from textfs_gui.engine.terms.matrix import identities

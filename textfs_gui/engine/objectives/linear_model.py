@@ -6,11 +6,10 @@ Multinomial Naive Bayes on TF-IDF is here too: normalising rows makes it non-add
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import log_softmax
 
 from textfs_gui.engine.core.arrays import Floats, Ints
 from textfs_gui.engine.core.errors import TextFSError
-from textfs_gui.engine.core.metrics import MACRO, MAX_LOSS, ONE_CLASS
+from textfs_gui.engine.core.metrics import MACRO, ONE_CLASS
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import Model
 from textfs_gui.engine.objectives.lanes import padded
@@ -25,6 +24,7 @@ from textfs_gui.engine.objectives.linear_losses import (
 )
 from textfs_gui.engine.objectives.linear_screen import SCOUT_PENALTY
 from textfs_gui.engine.objectives.linear_solver import VECTORS, solve
+from textfs_gui.engine.objectives.logs import log_softmax
 from textfs_gui.engine.objectives.problem import Problem, class_weights, log_priors
 
 MOST_COEFFICIENTS = 30_000_000
@@ -109,5 +109,4 @@ class LinearModel:
         outputs, groups = self.loss.outputs, design.group_of[rows].astype(np.int64)
         decisions = np.zeros((len(rows), self.problem.actual.shape[1]))
         decisions[:, -outputs:] = lane_decisions(design, outputs, fit.coefficients.reshape(-1), groups, fold)
-        logs: Floats = np.maximum(log_softmax(decisions, axis=1), -MAX_LOSS)
-        return logs
+        return log_softmax(decisions)
