@@ -12,7 +12,7 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.settings import SplitSettings
 from textfs_gui.engine.corpus.loading import load_corpus
 from textfs_gui.engine.corpus.settings import ReadSettings
-from textfs_gui.engine.ensemble import base, forecast, learners, trees
+from textfs_gui.engine.ensemble import base, forecast, learners, material, trees
 from textfs_gui.engine.ensemble.predictor import Predictor
 from textfs_gui.engine.ensemble.settings import PRESETS, EnsembleSettings, Learner, Pruning
 from textfs_gui.engine.ensemble.training import Trainer
@@ -235,3 +235,12 @@ def test_pruning_loses_little_on_real_corpora(shared):
         scores.append([each.held_out_score for each in (findings.single, findings.pruned, findings.full)])
     single, pruned, full = np.mean(scores, axis=0)
     assert single < pruned > full - 0.01
+
+
+@pytest.mark.parametrize(("enough", "folds"), [(20, 1), (70, 2), (1000, 3)])
+def test_limits_are_scored_on_no_more_folds_than_hold_enough_documents(dataset, monkeypatch, enough, folds):
+    monkeypatch.setattr(material, "ENOUGH_FOR_LIMITS", enough)
+    settings = BRIEF.changed(grams=["unigrams"])
+    plan = material.Material(dataset.training, settings.grams[0], settings, Progress()).plan
+    assert len(plan.folds) == folds
+    assert result_of(dataset, settings).held_out.score > 0.85

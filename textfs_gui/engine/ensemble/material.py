@@ -21,6 +21,8 @@ from textfs_gui.engine.terms.documents import Documents
 
 Part = TypeVar("Part")
 
+# Scores of so many documents tell DF limits apart, and further folds would only cost time.
+ENOUGH_FOR_LIMITS = 20_000
 _WORDS = {f"{family}-{words}": words for family in ("word", "stem") for words in (2, 3)}
 
 
@@ -77,7 +79,7 @@ class Material:
         base, settings = self.documents.take(np.flatnonzero(self._part_of)), self.settings
         if settings.shrinking is Shrinking.LASSO:
             settings = settings.changed(min_dfs=[self.lowest_df], max_dfs=[1.0], folds=3)
-        return GridPlan(base, settings.min_dfs, settings.max_dfs, settings, self.progress)
+        return GridPlan(base, settings.min_dfs, settings.max_dfs, settings, self.progress, ENOUGH_FOR_LIMITS)
 
     @property
     def plan(self) -> GridPlan:

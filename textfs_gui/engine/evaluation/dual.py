@@ -26,6 +26,8 @@ _LOWEST_MARGIN = -18.0
 # A document this near to its pulls is left as it is.
 _SETTLED = 1e-10
 _CACHE_LINE = 16  # float32 numbers
+# The documents between the stages of looking ahead, and the entries fetched: long ones hide their own waits.
+_LEAD, _ENTRIES_AHEAD = 4, 32
 # A visit to a document takes as long as this many of its entries.
 _VISIT = 8
 # Laggards have this share of the mean distance, unless more than that share of the documents do.
@@ -75,19 +77,28 @@ prefetch: Any = intrinsic(_prefetch)  # (array, flat place)
 
 
 @inner_kernel
-def _look_ahead(rows: Rows, labels: Ints, pulls: Floats, squares: Floats, order: Ints, turn: int) -> None:
-    """Documents come in random order, so with many of them each would wait for memory."""
-    values, columns, starts = rows
-    if turn + 8 < len(order):
-        far, near = order[turn + 8], order[turn + 4]
+def _look_ahead(
+    rows: Rows, labels: Ints, pulls: Floats, squares: Floats, weights: Floats, order: Ints, turn: int
+) -> None:
+    """Documents come in random order, so with many of them each would wait for memory.
+
+    A document is fetched in three stages, each of which tells where the next is: place, entries, weights.
+    """
+    (values, columns, starts), width = rows, pulls.shape[1]
+    if turn + 3 * _LEAD < len(order):
+        far, middle, near = order[turn + 3 * _LEAD], order[turn + 2 * _LEAD], order[turn + _LEAD]
         prefetch(starts, far)
         prefetch(labels, far)
         prefetch(squares, far)
-        for lane in range(0, pulls.shape[1], _CACHE_LINE):
-            prefetch(pulls, near * pulls.shape[1] + lane)
-        for at in range(starts[near], min(starts[near + 1], starts[near] + 4 * _CACHE_LINE), _CACHE_LINE):
+        end = min(starts[middle + 1], starts[middle] + _ENTRIES_AHEAD)
+        for at in range(starts[middle], end + _CACHE_LINE - 1, _CACHE_LINE):
             prefetch(values, at)
             prefetch(columns, at)
+        end = min(starts[near + 1], starts[near] + _ENTRIES_AHEAD)
+        for lane in range(0, width, _CACHE_LINE):
+            prefetch(pulls, middle * width + lane)
+            for at in range(np.uint64(starts[near]), np.uint64(end)):
+                prefetch(weights, columns[at] * width + lane)
 
 
 @inner_kernel
@@ -233,7 +244,7 @@ def _ascend(
             if stop[0]:
                 return
             row = int(order[turn])
-            _look_ahead(rows, labels, pulls, squares, order, turn)
+            _look_ahead(rows, labels, pulls, squares, weights, order, turn)
             _multiply(rows, row, weights, work)
             mine, cost = pulls[row], costs[labels[row]]
             own[labels[row]] = 1

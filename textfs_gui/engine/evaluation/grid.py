@@ -1,5 +1,6 @@
 """A cross-validated grid search over lower and upper DF limits, for any model."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
@@ -88,6 +89,7 @@ class GridPlan:
     """The fits that a grid needs. Limits that keep the same terms in a fold share one.
 
     `sizes` has the limits that leave any term, smallest vocabularies first, and how many they leave.
+    Only as many folds are scored as it takes to hold `enough` documents.
     """
 
     def __init__(
@@ -97,6 +99,7 @@ class GridPlan:
         max_dfs: Sequence[float],
         scoring: Scoring,
         progress: Progress,
+        enough: float = math.inf,
     ) -> None:
         self.empty = grid = Grid(scoring.metric, tuple(sorted(set(min_dfs))), tuple(sorted(set(max_dfs))))
         self._scorer = scorer_for(scoring, documents.classes, documents.labels)
@@ -116,7 +119,8 @@ class GridPlan:
             progress.check()
             return Fold(documents, fold_of == number, grid.min_dfs[0])
 
-        self.folds = in_parallel(make_fold, range(fold_of.max() + 1))
+        scored_before = np.bincount(fold_of).cumsum()[:-1]
+        self.folds = in_parallel(make_fold, range(1 + np.count_nonzero(scored_before < enough)))
         self._needs = {pair: [(fold, fold.span(*pair)) for fold in self.folds] for pair in self.sizes}
 
     def fits(self, limits: Iterable[Limits]) -> list[Fit]:
