@@ -173,6 +173,16 @@ def test_new_texts_are_counted_into_given_terms():
     assert count_given(pa.array([""]), recipe, wanted, Progress()).toarray().tolist() == [[0] * 6]
 
 
+def test_new_texts_that_do_not_fit_at_once_are_counted_in_parts(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TERMS", 3)
+    wanted = pa.table({"kind": ["word-1"] * 2, "key": ["car", "w3"]})
+    counts = count_given(pa.array([f"w{n} {'car ' * n}" for n in range(7)]), Recipe(), wanted, Progress())
+    assert counts.toarray().tolist() == [[n, n == 3] for n in range(7)]
+    assert counts.dtype == counts.indices.dtype == np.int32
+    with pytest.raises(TextFSError, match="more than 3 terms"):
+        count_given(pa.array(["car", "one two three four"]), Recipe(), wanted, Progress())
+
+
 @pytest.mark.parametrize("recipe", [{}, {"ngrams": (2, 3)}, {"words": False, "characters": True}])
 def test_too_many_terms_are_refused(monkeypatch, recipe):
     monkeypatch.setattr(limits, "MAX_TERMS", 3)

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from textfs_gui.engine.core.arrays import Ints
 from textfs_gui.engine.core.kernels import in_parallel, kernel, thread_count
@@ -16,7 +16,7 @@ from textfs_gui.engine.terms.cleaning import cleaned, cleaning_steps, number_ste
 from textfs_gui.engine.terms.extras import check_extras
 from textfs_gui.engine.terms.matrix import TermMatrix, Terms
 from textfs_gui.engine.terms.recipe import Recipe
-from textfs_gui.engine.terms.room import check_counts, check_terms, require_room
+from textfs_gui.engine.terms.room import NoRoom, check_counts, check_terms, require_room
 from textfs_gui.engine.terms.streams import Occurrences, Stream, cut_into_blocks
 from textfs_gui.engine.terms.strings import SCATTER, offsets_from, strings, table_bits
 from textfs_gui.engine.terms.syntax import syntax_terms
@@ -168,12 +168,24 @@ def terms_in_order(text: str, recipe: Recipe, progress: Progress) -> list[str]:
     return list(found.terms.names.take(ids[ids >= 0]).to_pylist())
 
 
-def count_given(texts: pa.Array, recipe: Recipe, terms: pa.Table, progress: Progress) -> csr_array:
-    """Count new texts into a table's terms (by kind and key): column i is the table's row i."""
-    matrix = count_terms(texts, recipe, progress)
+def _only(terms: pa.Table, matrix: TermMatrix) -> csr_array:
     columns = matrix.terms.find(terms)
     present = np.flatnonzero(columns >= 0).astype(np.int32)
     choice = csr_array(
         (np.ones(len(present), np.int32), (columns[present], present)), shape=(len(matrix.terms), len(terms))
     )
     return csr_array(matrix.counts @ choice)
+
+
+def count_given(texts: pa.Array, recipe: Recipe, terms: pa.Table, progress: Progress) -> csr_array:
+    """Count new texts into a table's terms (by kind and key): column i is the table's row i.
+
+    All their terms are counted on the way, so texts that do not fit at once are taken in halves.
+    """
+    try:
+        return _only(terms, count_terms(texts, recipe, progress))
+    except (NoRoom, MemoryError):
+        if len(texts) < 2:
+            raise
+    halves = texts[: len(texts) // 2], texts[len(texts) // 2 :]
+    return csr_array(vstack([count_given(half, recipe, terms, progress) for half in halves]))

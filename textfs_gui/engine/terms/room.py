@@ -7,17 +7,24 @@ from textfs_gui.engine.corpus import limits
 _REMEDY = "Use shorter n-grams, fewer kinds of term, or a sample of the documents."
 
 
+class NoRoom(TextFSError):
+    """Fewer texts might fit."""
+
+
 def require_room(needed: float) -> None:
-    require_memory(needed, "Counting the terms", _REMEDY)
+    try:
+        require_memory(needed, "Counting the terms", _REMEDY)
+    except TextFSError as refusal:
+        raise NoRoom(*refusal.args) from None
 
 
 def check_terms(count: int) -> None:
     if count > limits.MAX_TERMS:
-        raise TextFSError(
+        raise NoRoom(
             f"The recipe gives more than {limits.MAX_TERMS:,} terms, the most that TextFS takes. {_REMEDY}"
         )
 
 
 def check_counts(count: int) -> None:
     if count > limits.MAX_COUNTS:
-        raise TextFSError(f"The recipe gives over two billion counts, the most that TextFS takes. {_REMEDY}")
+        raise NoRoom(f"The recipe gives over two billion counts, the most that TextFS takes. {_REMEDY}")
