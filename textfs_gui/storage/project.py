@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from pydantic import ConfigDict, Field
 
+from textfs_gui.engine.core.kernels import in_parallel
 from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Evaluation, Point, Result, Selection
@@ -22,7 +23,7 @@ from textfs_gui.engine.methods.table import ENSEMBLE
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.storage.atomic import replacing
 from textfs_gui.storage.ensemble import SUFFIX, ensemble_from_bytes, ensemble_to_bytes
-from textfs_gui.storage.saved.archive import Archive, Bytes, write_archive
+from textfs_gui.storage.saved.archive import Archive, write_archive
 from textfs_gui.storage.saved.parts import Encode, Get, PartReader, PartWriter, Put
 from textfs_gui.storage.saved.records import (
     TERM_COLUMNS,
@@ -198,16 +199,17 @@ def decode_project(manifest: bytes, get: Get, folder: Path, progress: Progress) 
 
 
 def save_project(project: Project, path: Path, progress: Progress) -> None:
-    parts: dict[str, list[Bytes]] = {}
+    encoders: dict[str, Encode] = {}
 
     def put(owner: object, name: str, encode: Encode) -> str:
-        numbered = f"{len(parts)}-{name}"
-        parts[numbered] = [encode()]
+        numbered = f"{len(encoders)}-{name}"
+        encoders[numbered] = encode
         return numbered
 
     with replacing(path) as file:
         manifest = encode_project(project, put, progress)
-        write_archive(file, {MANIFEST: [manifest], **parts}, progress)
+        parts = in_parallel(lambda encode: [encode()], encoders.values())
+        write_archive(file, {MANIFEST: [manifest], **dict(zip(encoders, parts, strict=True))}, progress)
 
 
 def load_project(path: Path, progress: Progress) -> Project:

@@ -45,7 +45,8 @@ def write_blocks(
     ready: list[Any] = []
     for first in range(0, len(blocks), at_once):
         progress.report("Saving", first * step, rows)
-        tasks: list[Callable[[], Any]] = [partial(file.writelines, ready)]
+        # With nothing to write yet, a small file's one block needs no other thread.
+        tasks: list[Callable[[], Any]] = [partial(file.writelines, ready)] if ready else []
         tasks += [partial(spell, block) for block in blocks[first : first + at_once]]
-        ready = in_parallel(lambda task: task(), tasks)[1:]
+        ready = in_parallel(lambda task: task(), tasks)[bool(ready) :]
     file.writelines(ready)
