@@ -147,6 +147,8 @@ class Driver:
         for name in ("forward", "backward", "best-subset", "genetic", "annealing", "swarm", "ants"):
             self.do(f"Run {name}", edit(search.methods.picker, name), search.run_button.click, stop=True)
         self.do("Run an ensemble", self.tab("Ensemble").run_button.click, stop=True)
+        for name in ("Dark", "Light"):
+            self.do(f"{name} theme", self.window.menus.actions[name].trigger, *[bool] * 40)
 
     def use_table(self, name, table):
         header, scroll = table.view.horizontalHeader(), table.view.verticalScrollBar()

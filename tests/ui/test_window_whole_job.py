@@ -134,18 +134,28 @@ def test_charts_follow_the_theme(user, planted):
         assert data.classes.plot.backgroundBrush().color().name() == colours.card
 
 
+def test_a_hidden_tab_takes_the_new_theme(user, planted):
+    user.open(planted)
+    table = user.tab("Filters").table
+    user.tab("Dataset")
+    for name, colours in (("Dark", theme.DARK), ("Light", theme.LIGHT)):
+        user.window.menus.actions[name].trigger()
+        user.until(lambda card=colours.card: table.grab().toImage().pixelColor(4, 12).name() == card)
+        user.until(lambda muted=colours.muted: table.count.palette().windowText().color().name() == muted)
+
+
 def test_the_window_shows_before_heavy_imports_and_can_be_closed_during_them(tmp_path, planted):
     script = """
 import sys
 from PySide6.QtCore import QSettings
-from textfs_gui.ui import app, window
+from textfs_gui.ui import app
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, sys.argv[1])
-def begin(self, path):
+def begin(window, path, begin=app.begin):
     heavy = {"numba", "numpy", "pandas", "pyarrow", "pyqtgraph", "scipy", "sklearn"}
-    print(self.isVisible(), path.name, sorted(heavy & set(sys.modules)))
-    self.open(path)
-    app.QTimer.singleShot(50, self.close)
-window.MainWindow.begin = begin
+    print(window.isVisible(), path.name, sorted(heavy & set(sys.modules)))
+    begin(window, path)
+    app.QTimer.singleShot(50, window.close)
+app.begin = begin
 sys.exit(app.main(sys.argv[2:]))
 """
     run = subprocess.run(

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from textfs_gui.ui import icons, preferences, theme
@@ -45,7 +45,6 @@ class Menus(QObject):
         self._fill_run(self._menu("R&un"))
         self._fill_result(self._menu("&Result"))
         self._fill_help(self._menu("&Help"))
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
 
     def _fill_file(self, menu: QMenu) -> None:
         window = self._window
@@ -99,7 +98,7 @@ class Menus(QObject):
         menu.addSeparator()
         themes, group = menu.addMenu("&Theme"), QActionGroup(self)
         for name in theme.CHOICES:
-            action = group.addAction(self._add(themes, f"&{name}", partial(theme.choose, name, window)))
+            action = group.addAction(self._add(themes, f"&{name}", partial(window.choose_theme, name)))
             action.setCheckable(True)
             action.setChecked(name == theme.chosen())
 
@@ -177,6 +176,3 @@ class Menus(QObject):
             action.triggered.connect(lambda _=False, path=path: self._window.open(path))
         if self.recent.isEmpty():
             self.recent.addAction("No files yet").setEnabled(False)
-
-    def _follow_system(self) -> None:
-        theme.dress(self._window)

@@ -1,11 +1,11 @@
 """The light and dark looks, and the colours of classes."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from string import Template
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPalette
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from textfs_gui.ui import preferences
 from textfs_gui.ui.startup import resource
@@ -28,9 +28,7 @@ class Theme:
     rival: str
     third: str
     error: str
-    error_ground: str
     warning: str
-    warning_ground: str
     mark: str
 
 
@@ -50,9 +48,7 @@ LIGHT = Theme(
     rival="#c75b00",
     third="#00805e",
     error="#a3231b",
-    error_ground="#fdeceb",
     warning="#7a5200",
-    warning_ground="#fdf4dc",
     mark="#ffe58f",
 )
 DARK = Theme(
@@ -71,9 +67,7 @@ DARK = Theme(
     rival="#f0a43c",
     third="#3fc9a0",
     error="#ffaaa3",
-    error_ground="#452726",
     warning="#f2cd7a",
-    warning_ground="#3e3420",
     mark="#6b5510",
 )
 
@@ -82,6 +76,24 @@ _CLASS_COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
     *("#ddcc77", "#aa4499", "#44aa99", "#999933", "#cc6677", "#8a8f98"),
 )
+
+# Each colour's roles in Qt's palette. The last few borrow roles that the window has no other use for.
+_ROLES = {
+    "window": ("window",),
+    "card": ("base",),
+    "stripe": ("alternate-base",),
+    "text": ("text", "window-text", "button-text"),
+    "muted": ("placeholder-text",),
+    "accent": ("highlight", "accent", "link"),
+    "on_accent": ("highlighted-text",),
+    "line": ("mid",),
+    "faint": ("dark",),
+    "left_out": ("shadow",),
+    "selection": ("midlight",),
+    "accent_lit": ("link-visited",),
+    "error": ("bright-text",),
+    "warning": ("tooltip-text",),
+}
 
 CHOICES = "System", "Light", "Dark"
 
@@ -108,28 +120,21 @@ def chosen() -> str:
     return str(preferences.store().value("theme", CHOICES[0]))
 
 
-def choose(name: str, window: QWidget) -> None:
+def choose(name: str) -> None:
     preferences.store().setValue("theme", name)
-    dress(window)
 
 
-def dress(window: QWidget) -> None:
-    """Give the window, and so its dialogs and menus, the chosen theme.
-
-    As the application's, the style sheet would make pages twice as slow to build, and far slower to change.
-    """
+def wanted() -> Theme:
     system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    theme = {"Light": LIGHT, "Dark": DARK}.get(chosen(), DARK if system_is_dark else LIGHT)
-    if window.styleSheet() != (style := _style_sheet(theme)):
-        QApplication.setPalette(_palette(theme))
-        window.setStyleSheet(style)
+    return {"Light": LIGHT, "Dark": DARK}.get(chosen(), DARK if system_is_dark else LIGHT)
 
 
-def _style_sheet(theme: Theme) -> str:
+def style_sheet() -> str:
+    """The same in both themes: it names its colours by their roles in the palette."""
     file, font = resource("style.qss"), QApplication.font()
     line = QFontMetrics(font).height()
     return Template(file.read_text("utf-8")).substitute(
-        asdict(theme),
+        {colour: f"palette({roles[0]})" for colour, roles in _ROLES.items()},
         # The tick is one white picture, so its ground is dark in both themes.
         ticked=LIGHT.accent,
         folder=file.parent.as_posix(),
@@ -141,19 +146,13 @@ def _style_sheet(theme: Theme) -> str:
     )
 
 
-def _palette(theme: Theme) -> QPalette:
+def palette(theme: Theme) -> QPalette:
     role = QPalette.ColorRole
-    palette = QPalette(QColor(theme.card), QColor(theme.window))
-    for colour, parts in (
-        (theme.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
-        (theme.card, (role.Base, role.ToolTipBase)),
-        (theme.stripe, (role.AlternateBase,)),
-        (theme.muted, (role.PlaceholderText,)),
-        (theme.accent, (role.Highlight, role.Accent, role.Link)),
-        (theme.on_accent, (role.HighlightedText,)),
-    ):
-        for part in parts:
-            palette.setColor(part, QColor(colour))
+    by_name = {each.name.lower(): each for each in role}
+    colours = QPalette(QColor(theme.card), QColor(theme.window))
+    for colour, roles in _ROLES.items():
+        for name in roles:
+            colours.setColor(by_name[name.replace("-", "")], QColor(getattr(theme, colour)))
     for part in (role.WindowText, role.Text, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, part, QColor(theme.left_out))
-    return palette
+        colours.setColor(QPalette.ColorGroup.Disabled, part, QColor(theme.left_out))
+    return colours

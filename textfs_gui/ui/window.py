@@ -7,10 +7,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QWidget
 
 from textfs_gui.storage.versions import is_project
-from textfs_gui.ui import preferences, theme
+from textfs_gui.ui import preferences
 from textfs_gui.ui.dialogs import CrashDialog, ask_file_to_open, ask_folder
 from textfs_gui.ui.dock import Dock
 from textfs_gui.ui.icons import IconLabel
@@ -22,6 +22,7 @@ from textfs_gui.ui.session import Session
 from textfs_gui.ui.startup import resource
 from textfs_gui.ui.state import Attempt
 from textfs_gui.ui.tabs.table import COMPARE, EXTRA_TABS, PINS, TABS, TabEntry
+from textfs_gui.ui.themed_window import ThemedWindow
 from textfs_gui.ui.welcome import welcome
 from textfs_gui.ui.widgets.keyboard import move_focus
 from textfs_gui.ui.widgets.page import EmptyState, Page
@@ -33,10 +34,9 @@ _BUILD_GAP_MS = 250
 _FIRST_SIZE = QSize(1440, 860)
 
 
-class MainWindow(QMainWindow):
+class MainWindow(ThemedWindow):
     def __init__(self) -> None:
         super().__init__()
-        theme.dress(self)
         self.session = Session(self)
         self.projects = Projects(self, self.session)
         self.recovering = Recovering(self.projects, self.session)
