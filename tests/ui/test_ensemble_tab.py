@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QInputDialog
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.ensemble import base, learners
 from textfs_gui.storage.ensemble import load_ensemble
+from textfs_gui.ui.tabs.ensemble.standings import savings
 
 
 @pytest.fixture
@@ -37,6 +38,12 @@ def test_the_forecast_and_the_preset_follow_the_ticks(user, tab):
     tick(user, "Counts")
     tick(user, "TF-IDF")
     assert "at least one" in user.messages() and not tab.run_button.isEnabled()
+
+
+def test_a_gain_in_speed_is_claimed_only_when_it_is_clear():
+    assert savings(0.25, 0.1, 0.4) == "25% of the terms, 4.0× as fast"
+    assert savings(0.25, 0.004, 0.012) == savings(0.25, 0.9, 1) == "25% of the terms"
+    assert savings(1, 0.016, 0.012) == ""
 
 
 def test_run_read_save_and_predict(user, tab, tmp_path):

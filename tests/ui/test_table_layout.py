@@ -26,6 +26,22 @@ def test_a_stretched_column_takes_the_spare_width_but_is_never_squeezed(qtbot):
     assert least < header.sectionSize(0) < 0.65 * header.length()
 
 
+def test_spare_width_goes_first_to_the_column_that_is_cut_short(qtbot):
+    table = shown_table(qtbot)
+    columns = [Column(name, name, stretch=True) for name in ("a", "b")]
+    table.show_table(pa.table({"a": ["owl"], "b": ["a name that is far too long for its place"]}), columns)
+    table.setFixedWidth(250)
+    qtbot.wait(10)
+    assert table.view.columnWidth(1) > 2 * table.view.columnWidth(0)
+
+
+def test_a_table_says_when_nothing_is_found(qtbot):
+    table = shown_table(qtbot)
+    assert not table.note.isVisible()
+    qtbot.keyClicks(table.find_box, "emu")
+    assert table.note.isVisible() and table.note.text() == "No row holds this text."
+
+
 def test_a_screen_reader_is_told_what_a_table_holds(qtbot):
     table = shown_table(qtbot)
     view = QAccessible.queryAccessibleInterface(table.view)

@@ -32,6 +32,7 @@ def test_a_file_that_cannot_be_used_is_explained(user, at_work, tmp_path):
             (tmp_path / "bad.csv").write_text(content)
         user.open(tmp_path / "bad.csv")
         assert cause in user.messages() and remedy in user.messages()
+        assert user.messages().count("bad.csv") == 1
         assert user.window.pages["Filters"].body.offer_bar.save_button.isEnabled()
     user.click("Adjust its settings")
     assert len(cells(user.tab("Dataset").preview, "Row")) == 13
@@ -63,7 +64,19 @@ def test_the_open_data_is_never_saved_over(user, at_work, planted):
     user.click("Save…", user.tab("Filters"))
     QTimer.singleShot(0, lambda: user.click("Yes", user.dialog(QMessageBox), wait=False))
     user.name_file(planted)
-    assert "holds the open data" in user.messages() and planted.read_bytes() == before
+    assert "would change an input" in user.messages() and planted.read_bytes() == before
+
+
+def test_no_document_of_an_open_folder_is_saved_over(user, planted, tmp_path):
+    for number, line in enumerate(planted.read_text().splitlines()[1:61]):
+        text, name, _ = line.split(",")
+        (folder := tmp_path / "texts" / name).mkdir(parents=True, exist_ok=True)
+        (document := folder / f"{number}.txt").write_text(text)
+    user.open(tmp_path / "texts")
+    user.click("Save…", user.tab("Filters"))
+    QTimer.singleShot(0, lambda: user.click("Yes", user.dialog(QMessageBox), wait=False))
+    user.name_file(document)
+    assert "would change an input" in user.messages() and document.read_text() == text
 
 
 def test_a_first_file_can_be_put_right_by_its_settings(user, tmp_path):

@@ -95,9 +95,11 @@ def test_stop_keeps_what_was_found_and_continue_ends_as_if_never_stopped(user, t
 
 def test_closing_during_a_search_leaves_no_thread(user, tab, held):
     user.click("Run", wait=False)
-    user.until(held.is_set)
+    user.until(lambda: held.is_set() and tab.plan is not None)
     job = user.session.jobs.foremost
-    assert job.isRunning() and user.window.close() and not job.isRunning()
+    assert not user.window.close() and job.isRunning()
+    user.click("Close without saving", user.dialog(), wait=False)
+    assert not user.window.isVisible() and not job.isRunning()
 
 
 def test_the_forecast_follows_the_settings_and_refuses_the_hopeless(user, tab):

@@ -6,7 +6,15 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QMessageBox,
+    QPlainTextEdit,
+    QToolButton,
+    QWidget,
+)
 
 from textfs_gui.engine.corpus.formats import FORMATS
 from textfs_gui.storage.log import EarlierCrash, error_details, log_path
@@ -16,6 +24,8 @@ from textfs_gui.ui.icons import icon
 from textfs_gui.ui.widgets.parts import STRETCH, button, column, label, row
 
 Chosen = Callable[[Path], object]
+
+_ARROWS = {"backButton": "left", "forwardButton": "right", "toParentButton": "up"}
 
 
 def open_dialog(dialog: QDialog) -> None:
@@ -30,6 +40,10 @@ def _ask_path(dialog: QFileDialog, chosen: Chosen) -> None:
         chosen(path)
 
     dialog.accepted.connect(accepted)
+    # Where the system has no dialog of its own, Qt's has black arrows, which a dark theme hides.
+    for part in dialog.findChildren(QToolButton):
+        if part.objectName() in _ARROWS:
+            part.setIcon(icon(_ARROWS[part.objectName()]))
     dialog.resize(780, 480)
     open_dialog(dialog)
 
@@ -46,6 +60,7 @@ def ask_existing_file(parent: QWidget, title: str, kinds: Mapping[str, str], cho
     """`kinds` gives the patterns of each kind of file, by its name."""
     dialog = QFileDialog(parent, title, str(preferences.folder()))
     dialog.setNameFilters([f"{name} ({pattern})" for name, pattern in kinds.items()])
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     _ask_path(dialog, chosen)
 

@@ -22,7 +22,9 @@ class PinsPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         pinning = self._pinning = session.pinning
-        self.pinned, self.banned = (TermTable(session, title) for title in ("Pinned", "Banned"))
+        self.pinned, self.banned = (
+            TermTable(session, title, hint=f"No term is {title.lower()}.") for title in ("Pinned", "Banned")
+        )
         self._undo, self._redo = (
             button("Undo", pinning.undo, icon="undo"),
             button("Redo", pinning.redo, icon="redo"),

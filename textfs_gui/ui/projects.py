@@ -17,7 +17,7 @@ from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Result
 from textfs_gui.engine.core.settings import Settings
 from textfs_gui.storage.versions import PROJECT_SUFFIX
-from textfs_gui.ui import preferences
+from textfs_gui.ui import preferences, saving
 from textfs_gui.ui.dialogs import ask_file_to_save, confirm
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.startup import import_everything
@@ -130,8 +130,8 @@ class Projects(QObject):
         unfinished = [each.name for each in unkept if not each.offer]
         parts = {"This work is not saved:": lost, "This cannot be saved as it is:": unfinished}
         if text := "\n\n".join("\n".join([f"{head}\n", *lines]) for head, lines in parts.items() if lines):
-            saving: Commands = {"Save project": partial(self._keep_and_save, offers, leave)} if lost else {}
-            confirm(self._window, text, {caption: leave, **saving})
+            keeping: Commands = {"Save project": partial(self._keep_and_save, offers, leave)} if lost else {}
+            confirm(self._window, text, {caption: leave, **keeping})
         else:
             leave()
 
@@ -191,7 +191,9 @@ class Projects(QObject):
                 if then is not None and not self._differs(state):
                     then()
 
-        session.write(path, partial(save_project, self.project(), path), done, session.complained.emit)
+        saving.write(
+            session, path, partial(save_project, self.project(), path), done, session.complained.emit
+        )
 
     def holds(self, kept: Kept) -> bool:
         """Whether the project file has this result."""

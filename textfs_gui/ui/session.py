@@ -6,12 +6,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.pins import Pins, Term
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Origin, Result
@@ -35,13 +34,11 @@ from textfs_gui.ui.state import (
     attempt,
     what_changed,
 )
-from textfs_gui.ui.wording import counted
 
 if TYPE_CHECKING:
     from textfs_gui.engine.methods.dataset import Dataset
 
 Failed = Callable[[str], object]
-Outcome = TypeVar("Outcome")
 
 
 class Session(QObject):
@@ -114,7 +111,10 @@ class Session(QObject):
 
         def done(outcome: Attempt) -> None:
             if outcome.source is None or (outcome.dataset is None and self.opened is not None):
-                refused(f"{path.name} was not opened. {outcome.problem}", outcome)
+                named = path.name in outcome.problem
+                refused(
+                    outcome.problem if named else f"{path.name} was not opened. {outcome.problem}", outcome
+                )
             else:
                 self.shown_changed.emit()
                 self.before_leaving(lambda: self.start_afresh(outcome, path))
@@ -281,44 +281,6 @@ class Session(QObject):
         if kept is self.chosen:
             self.chosen = next(reversed(self.results.kept), None)
         self.results_changed.emit()
-
-    def save(
-        self, result: Result, path: Path, failed: Failed, then: Callable[[], object] | None = None
-    ) -> None:
-        from textfs_gui.storage.vocabulary import save_vocabulary
-
-        dataset = self.dataset
-
-        def done(_: None) -> None:
-            self.results.note_saved(result, path)
-            self.results_changed.emit()
-            self.said.emit(f"Saved {counted(len(result.terms), 'term')} as {path}")
-            if then is not None:
-                then()
-
-        self.write(path, lambda progress: save_vocabulary(result, path, progress, dataset), done, failed)
-
-    def write(
-        self,
-        path: Path,
-        save: Callable[[Progress], Outcome],
-        done: Callable[[Outcome], object],
-        failed: Failed,
-    ) -> None:
-        data_file = self.opened.request.path if self.opened else None
-
-        def work(progress: Progress) -> Outcome:
-            if data_file is not None and path.resolve() == data_file.resolve():
-                raise TextFSError(
-                    f"{path.name} holds the open data, which would be lost. Choose another name."
-                )
-            return save(progress)
-
-        self.jobs.start(f"write {path}", f"Saving {path.name}", work, done, failed, lasting=True)
-
-    def export(self, what: str, path: Path, save: Callable[[Progress], object]) -> None:
-        """Write a file that changes nothing here."""
-        self.write(path, save, lambda _: self.said.emit(f"Saved {what} as {path}"), self.complained.emit)
 
 
 def session_of(widget: QWidget) -> Session:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, qGray
 
 from textfs_gui.engine.core.arrays import Floats
 from textfs_gui.ui import theme
@@ -62,8 +62,8 @@ class HeatMap(Chart):
         font = self.font()
         font.setPointSizeF(font.pointSizeF() * 0.85)
         if (self.width() - 80) / len(scores.xs) > self.fontMetrics().horizontalAdvance(".000"):
-            for x, y, shade in zip(xs, ys, shades, strict=True):
-                ink = colours.on_accent if shade**2 > 0.72 else colours.text
+            for x, y, paint in zip(xs, ys, paints, strict=True):
+                ink = theme.LIGHT.text if qGray(paint.rgb()) > 125 else theme.LIGHT.card
                 text = pg.TextItem(f"{scores.values[x, y]:.3f}".removeprefix("0"), ink, anchor=(0.5, 0.5))
                 text.setFont(font)
                 text.setPos(x, y)

@@ -113,8 +113,11 @@ class Histogram(Chart):
         up = round_ticks(0, top, 4, whole=True)
         if self._log_counts:
             up = [(place + _FOOT, text) for place, text in log_ticks(0, top - _FOOT, 5)]
-        scale = " (log scale)" if self.bins.log else " (last bar: or more)" if self.bins.capped else ""
-        self.set_axis("bottom", self._unit + scale, across)
+        if self.bins.capped:
+            last = float(edges[-2])
+            across = [tick for tick in across if tick[0] < last - (high - low) / 6]
+            across.append(((last + high) / 2, f"{number(last)}+"))
+        self.set_axis("bottom", self._unit + " (log scale)" * self.bins.log, across)
         self.set_axis("left", self._counted, up, grid=True)
         self.set_view((low - 0.03 * (high - low), high + 0.03 * (high - low)), (0, top))
 

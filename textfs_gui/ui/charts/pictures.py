@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.storage.atomic import replacing
 from textfs_gui.storage.suffixes import writer_for
+from textfs_gui.ui import saving
 from textfs_gui.ui.dialogs import ask_file_to_save
 from textfs_gui.ui.session import session_of
 
@@ -60,6 +61,6 @@ def export_picture(chart: QWidget, size: Callable[[], QSize], paint: Paint) -> N
             with replacing(path) as file:
                 file.write(encode())
 
-        session_of(chart).export("the chart", path, save)
+        saving.export(session_of(chart), "the chart", path, save)
 
     ask_file_to_save(chart, "Export chart", chart.accessibleName(), _KINDS, chosen)

@@ -42,6 +42,7 @@ class TermsPage(ResultPage):
         self.facts = Table(session.jobs, "How it was made", "setting", findable=False)
         self.facts.count.setMaximumHeight(0)
         self.facts.view.horizontalHeader().hide()
+        self.facts.view.horizontalHeader().setStretchLastSection(True)
         layout = row()
         layout.addWidget(self.table, 9)
         layout.addWidget(self.facts, 5)

@@ -16,6 +16,7 @@ from textfs_gui.storage.project import Entry
 from textfs_gui.storage.report import save_report
 from textfs_gui.storage.snippets import Snippet, python_code
 from textfs_gui.storage.suffixes import labels
+from textfs_gui.ui import saving
 from textfs_gui.ui.dialogs import ask_file_to_save, ask_vocabulary_file, confirm
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
@@ -58,13 +59,13 @@ class Exports:
 
     def _vocabulary(self) -> None:
         result = self.kept.result
-        save = partial(self.session.save, result, failed=self.session.complained.emit)
+        save = partial(saving.save_terms, self.session, result, failed=self.session.complained.emit)
         ask_vocabulary_file(self.parent, result.origin.data_name, self.kept.name, save)
 
     def _matrix(self) -> None:
         def chosen(path: Path) -> None:
-            self.session.export(
-                "the matrix", path, partial(save_matrix, self.kept.result, self.dataset, path)
+            saving.export(
+                self.session, "the matrix", path, partial(save_matrix, self.kept.result, self.dataset, path)
             )
 
         kinds = labels(MATRIX_WRITERS)
@@ -73,7 +74,7 @@ class Exports:
     def _report(self, results: Sequence[Kept], name: str) -> None:
         def chosen(path: Path) -> None:
             save = partial(save_report, entries(self.session, results), self.dataset, path)
-            self.session.export("the report", path, save)
+            saving.export(self.session, "the report", path, save)
 
         self._ask("Save report", f"{name} report", {".html": "Web page"}, chosen)
 
@@ -95,7 +96,7 @@ class Exports:
 
     def _save_first(self, what: str, result: Result, then: Callable[[], object]) -> None:
         def chosen(path: Path) -> None:
-            self.session.save(result, path, self.session.complained.emit, then)
+            saving.save_terms(self.session, result, path, self.session.complained.emit, then)
 
         ask = partial(self._ask, "Save vocabulary", result.name, {".json": "Terms with their recipe"}, chosen)
         text = f"This {what} needs “{shortened(result.name, 60)}” as a JSON file, which holds its recipe."

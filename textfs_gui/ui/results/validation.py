@@ -60,7 +60,7 @@ class ValidationPage(ResultPage):
         self.headline = Headline()
         self.score = self.headline.sentence
         self.rounds = CurveChart("Score by round", "Each round's score appears here.")
-        self.table = TermTable(session, "Stability")
+        self.table = TermTable(session, "Stability", hint="How often each term is chosen appears here.")
         about = label(_ABOUT, "muted", wrap=True)
         settings = panel(column(about, self.form, self.problem, self.run_button, margin=10), "card")
         side = panel(column(settings, self.rounds, grow=self.rounds))

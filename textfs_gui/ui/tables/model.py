@@ -42,15 +42,15 @@ def score_text(score: float | None) -> str:
 
 
 def share_text(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.0995 else f"{share:.1%}"
+    return f"{share:.0%}" if share >= 0.0995 or not share else f"{share:.1%}"
 
 
 @dataclass(frozen=True)
 class Column:
     """`classes` adds each class's colour; `remark` gives a row's cell a star and a tooltip.
 
-    A column is as wide as its first cells, or takes the spare width if it is to `stretch`.
-    Either way it is at least `characters` wide.
+    A column is as wide as its first cells, and at least `characters` wide. One that is to `stretch` gives way
+    where room is short, and makes the table fill its width.
     """
 
     name: str
@@ -106,7 +106,8 @@ class ArrowModel(QAbstractTableModel):
         self.columns: Sequence[Column] = ()
         self.rows: Ints | None = None
         self.kept: Bools | None = None
-        self.sorted_by: str | None = None
+        # The column, and whether it descends.
+        self.sorted_by: tuple[str, bool] | None = None
         self.font_of: Callable[[Row, Column], QFont | None] | None = None
         self._count = 0
         self._numeric: list[bool] = []
@@ -170,6 +171,9 @@ class ArrowModel(QAbstractTableModel):
             return _RIGHT if self._numeric[section] else _LEFT
         column = self.columns[section]
         if role == _DISPLAY:
-            under_arrow = self._numeric[section] and column.name == self.sorted_by
-            return column.title + "\N{EN SPACE}" * under_arrow
+            if self.sorted_by is None or self.sorted_by[0] != column.name:
+                return column.title
+            # Qt's own arrow would lie on top of a heading at the right.
+            arrow = "▾" if self.sorted_by[1] else "▴"
+            return f"{arrow} {column.title}" if self._numeric[section] else f"{column.title} {arrow}"
         return tooltip(column.tip) if role == _TIP else None

@@ -36,7 +36,7 @@ def points_to(classes: Sequence[str]) -> Column:
 
 
 def term_columns(classes: Sequence[str], *scores: Column, roomy: bool = True) -> list[Column]:
-    """For a table that `ranked` has numbered. If it is `roomy`, the term takes the spare width."""
+    """For a table that `ranked` has numbered. If it is `roomy`, it fills its width."""
     return [
         Column("rank", "Rank", "The term's place in the list."),
         Column("term", "Term", stretch=roomy, characters=16),
@@ -58,8 +58,10 @@ class TermTable(Table):
     `recipe` counts the terms, if the open one may not. Pinned terms are bold, and banned ones struck out.
     """
 
-    def __init__(self, session: Session, title: str, noun: str = "term", *, findable: bool = True) -> None:
-        super().__init__(session.jobs, title, noun, findable=findable)
+    def __init__(
+        self, session: Session, title: str, noun: str = "term", *, findable: bool = True, hint: str = ""
+    ) -> None:
+        super().__init__(session.jobs, title, noun, findable=findable, hint=hint)
         self._session = session
         self.recipe: Recipe | None = None
         self._fonts = {"pin": QFont(), "ban": QFont()}

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QLineEdit, QSizePolicy, QTabl
 from textfs_gui.engine.core.arrays import Bools, Ints
 from textfs_gui.storage.suffixes import labels
 from textfs_gui.storage.tables import TABLE_WRITERS, save_table
+from textfs_gui.ui import saving
 from textfs_gui.ui.dialogs import ask_file_to_save
 from textfs_gui.ui.jobs import Jobs
 from textfs_gui.ui.session import session_of
@@ -44,7 +45,9 @@ def export_table(widget: QWidget, name: str, table: Callable[[], pa.Table]) -> N
     """`table` is called on a worker."""
 
     def chosen(path: Path) -> None:
-        session_of(widget).export("the table", path, lambda progress: save_table(table(), path, progress))
+        saving.export(
+            session_of(widget), "the table", path, lambda progress: save_table(table(), path, progress)
+        )
 
     ask_file_to_save(widget, "Export table", name, labels(TABLE_WRITERS), chosen)
 
@@ -64,7 +67,9 @@ class Table(QFrame):
         plural: str = "",
         findable: bool = True,
         headed: bool = True,
+        hint: str = "",
     ) -> None:
+        """`hint` stands in for the rows while there are none."""
         super().__init__()
         self.setProperty("role", "card")
         self._jobs, self._nouns, self._findable = jobs, (noun, plural), findable
@@ -74,6 +79,9 @@ class Table(QFrame):
         self._sort: tuple[str, bool] | None = None
         self.model = ArrowModel()
         self.view = self._make_view()
+        self._hint, self.note = hint, label(hint, "muted", wrap=True)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.view.viewport().setLayout(column(self.note, margin=12))
         self._widths = ColumnWidths(self.view)
         self.view.setAccessibleName(title)
         self.view.horizontalHeader().setAccessibleName(f"Columns of {title}")
@@ -186,19 +194,15 @@ class Table(QFrame):
 
     def _show_rows(self, rows: Ints | None) -> None:
         fresh = self.model.table is not self._table
-        self.model.kept, self.model.sorted_by = self._kept, self._sort[0] if self._sort else None
+        self.model.kept, self.model.sorted_by = self._kept, self._sort
         self.model.reset(self._table, self._columns, rows)
         if fresh:
             self._widths.fit(self._table, self._columns)
-        names = [column.name for column in self._columns]
-        header = self.view.horizontalHeader()
-        header.setSortIndicatorShown(self._sort is not None)
-        if self._sort is not None:
-            order = Qt.SortOrder.DescendingOrder if self._sort[1] else Qt.SortOrder.AscendingOrder
-            header.setSortIndicator(names.index(self._sort[0]), order)
         total = counted(len(self._table), *self._nouns) if self._columns else ""
         found = self.model.rowCount()
         self.count.setText(total if found == len(self._table) else f"{found:,} of {total}")
+        self.note.setText("No row holds this text." if len(self._table) else self._hint)
+        self.note.setVisible(not found)
         self.view.setAccessibleDescription(self.count.text())
         self.find_box.setVisible(self._findable and bool(self._columns))
         self.export_button.setVisible(bool(self._columns))

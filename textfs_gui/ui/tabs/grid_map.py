@@ -8,7 +8,8 @@ from textfs_gui.ui.wording import counted, in_sentence, percent
 
 
 def cell_score(cell: Cell, grid: Grid) -> str:
-    return f"{in_sentence(grid.metric.label)} {cell.score:.3f} ± {cell.spread:.3f}"
+    spread = f" ± {cell.spread:.3f}" if cell.spread else ""  # one fold has none
+    return f"{in_sentence(grid.metric.label)} {cell.score:.3f}{spread}"
 
 
 def _place(cell: Cell, grid: Grid) -> tuple[int, int]:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.storage.vocabulary import save_keywords
+from textfs_gui.ui import saving
 from textfs_gui.ui.dialogs import ask_file_to_save
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.tables.model import Column, share_text
@@ -145,7 +146,7 @@ class Keywords(LazyPage):
 
         def chosen(path: Path) -> None:
             save = partial(save_keywords, keywords, dataset, path)
-            self.session.export(counted(len(keywords), "keyword"), path, save)
+            saving.export(self.session, counted(len(keywords), "keyword"), path, save)
 
         kinds = {".xlsx": "Workbook with a sheet a class", ".csv": "One table"}
         name = f"{Path(dataset.corpus.name).stem} {self._finder[2]}"

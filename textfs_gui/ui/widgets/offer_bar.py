@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from textfs_gui.engine.methods.table import METHODS
+from textfs_gui.ui import saving
 from textfs_gui.ui.dialogs import ask_vocabulary_file
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Offer
@@ -74,7 +75,7 @@ class OfferBar(Footer):
         session, failed = self._session, self.problem.say
 
         def chosen(path: Path) -> None:
-            session.keep(offer, failed, lambda kept: session.save(kept.result, path, failed))
+            session.keep(offer, failed, lambda kept: saving.save_terms(session, kept.result, path, failed))
 
         name = f"{METHODS[offer.method].label} {len(offer.selection.columns)}"
         ask_vocabulary_file(self, offer.dataset.origin.data_name, name, chosen)

@@ -74,6 +74,8 @@ class Passages(QWidget):
         self._write()
 
     def show_groups(self, dataset: Dataset, terms: pa.Table, groups: Sequence[Group]) -> None:
+        if self._source is not None and self._source[0].corpus is not dataset.corpus:
+            self.say("")  # the links on show lead to rows and classes of the old one
         self._source, self._groups = (dataset, terms), groups
         self._turn(groups[0] if len(groups) == 1 else None, 0)
 

@@ -61,7 +61,7 @@ class DatasetTab(Tab):
         self.figures = {name: Figure(name, tip) for name, tip in _FIGURES.items()}
         self.notes = Notice("warning")
         self.problem = Notice()
-        self.classes = BarChart("Class balance", every="Classes, largest first (point at one for its name)")
+        self.classes = BarChart("Class balance", every="Classes, largest first (point for names)")
         self.lengths = Histogram("Document length", "Documents")
         self.pages = self._make_pages()
         self.account = label(role="muted", wrap=True)
@@ -106,8 +106,10 @@ class DatasetTab(Tab):
         self.class_table = ClassTable(jobs)
         self.class_table.edited.connect(self.reading.edit_classes)
         self.example = Example(jobs)
-        self.repeats = Table(jobs, "Repeated texts", "text")
-        self.skipped = Table(jobs, "Skipped rows", "row")
+        self.repeats = Table(
+            jobs, "Repeated texts", "text", hint="Any text that occurs more than once is listed here."
+        )
+        self.skipped = Table(jobs, "Skipped rows", "row", hint="Any row that cannot be used is listed here.")
         return inner_tabs(
             (self._preview_page, "Preview", "The file as it was read."),
             (self.class_table, "Classes", "Rename, merge and drop classes."),

@@ -7,6 +7,7 @@ from textfs_gui.engine.ensemble.settings import Spec
 from textfs_gui.engine.methods.ensemble import ensemble_of, vocabulary_of
 from textfs_gui.storage.ensemble import SUFFIX, save_ensemble
 from textfs_gui.storage.vocabulary import save_vocabulary
+from textfs_gui.ui import saving
 from textfs_gui.ui.dialogs import ask_file_to_save, ask_vocabulary_file
 from textfs_gui.ui.session import Session
 from textfs_gui.ui.state import Kept
@@ -65,7 +66,7 @@ class EnsembleBar(Footer):
             self,
             kept.result.origin.data_name,
             kept.name,
-            lambda path: self._session.save(kept.result, path, self.problem.say),
+            lambda path: saving.save_terms(self._session, kept.result, path, self.problem.say),
         )
 
     def _save_model(self) -> None:
@@ -73,7 +74,8 @@ class EnsembleBar(Footer):
         result, spec, session = self.kept.result, self._spec, self._session
 
         def chosen(path: Path) -> None:
-            session.write(
+            saving.write(
+                session,
                 path,
                 lambda progress: save_vocabulary(vocabulary_of(result, spec), path, progress),
                 lambda _: session.said.emit(f"Saved the terms of {spec.label} as {path}"),
@@ -94,7 +96,7 @@ class EnsembleBar(Footer):
                 session.said.emit(f"Saved the ensemble as {path}")
 
             ensemble = ensemble_of(kept.result)
-            session.write(path, partial(save_ensemble, ensemble, path), done, self.problem.say)
+            saving.write(session, path, partial(save_ensemble, ensemble, path), done, self.problem.say)
 
         self.problem.clear()
         name = Path(kept.result.origin.data_name).stem

@@ -12,7 +12,7 @@ from textfs_gui.engine.ensemble.settings import Spec
 from textfs_gui.ui.jobs import Jobs
 from textfs_gui.ui.tables.model import Column, Row, score_text
 from textfs_gui.ui.tables.view import Table
-from textfs_gui.ui.wording import percent
+from textfs_gui.ui.wording import duration, percent
 
 _COLUMNS = (
     Column(
@@ -30,7 +30,7 @@ _COLUMNS = (
     Column("after", "Used", "The terms that are left after shrinking."),
     Column("score", "Score", "Its score on training documents that it was not fitted on.", score_text),
     Column(
-        "seconds", "Time", "How long it took to train.", lambda time: "" if time is None else f"{time:,.1f} s"
+        "seconds", "Time", "How long it took to train.", lambda time: "" if time is None else duration(time)
     ),
 )
 _SCHEMA = pa.schema(
@@ -59,7 +59,7 @@ class ModelTable(Table):
     chosen_changed = Signal()
 
     def __init__(self, jobs: Jobs) -> None:
-        super().__init__(jobs, "Base models", "model")
+        super().__init__(jobs, "Base models", "model", hint="Each model appears here when it is trained.")
         self.models: Sequence[Summary] = ()
         self._survivors: Sequence[Spec] | None = None
         self._picked: Spec | None = None

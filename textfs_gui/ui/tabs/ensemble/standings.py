@@ -13,6 +13,15 @@ _STACKS = {
     "Before pruning": "All the base models, under the ensemble model.",
     "Best single": "The base model that scored best on the training documents.",
 }
+# Timings any shorter, or any closer, differ by chance as much as by pruning.
+_LEAST_SECONDS = 0.05
+_LEAST_GAIN = 1.5
+
+
+def savings(terms_share: float, seconds: float, seconds_before: float) -> str:
+    clear = seconds_before >= max(_LEAST_SECONDS, _LEAST_GAIN * seconds)
+    speed = f", {seconds_before / seconds:.1f}× as fast" if clear else ""
+    return f"{terms_share:.0%} of the terms{speed}" if terms_share < 1 or clear else ""
 
 
 class Standings(QFrame):
@@ -46,9 +55,7 @@ class Standings(QFrame):
         if findings is None:
             return
         pruned, full, metric = findings.pruned, findings.full, findings.settings.metric
-        self._savings.setText(
-            f"{pruned.terms / full.terms:.0%} of the terms, {full.seconds / pruned.seconds:.1f}× as fast"
-        )
+        self._savings.setText(savings(pruned.terms / full.terms, pruned.seconds, full.seconds))
         held_out = pruned.held_out_score is not None
         self._titles[0].setText(
             f"Held-out {in_sentence(metric.label)}" if held_out else "Search score (optimistic)"

@@ -53,7 +53,7 @@ class SearchTab(RunTab):
         self._earlier = EarlierResult(session, self)
         self.methods = MethodForm("Search", SEARCHES, next(iter(SEARCHES)), extend=self._earlier.add_to)
         self.charts = SearchCharts()
-        self.table = TermTable(session, "Terms found")
+        self.table = TermTable(session, "Terms found", hint="The terms appear here as they are found.")
         self.offer_bar = OfferBar(session)
         self.offer_bar.summary.setToolTip(tooltip(VERDICT_TIP))
         self.arrange(

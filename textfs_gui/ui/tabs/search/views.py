@@ -10,7 +10,7 @@ from textfs_gui.ui.widgets.parts import row
 from textfs_gui.ui.wording import counted, duration, in_sentence
 
 _BY_SIZE = "Score by size"
-_HINT = "The score is drawn here as the search goes, and its terms appear below."
+_HINT = "The score is drawn here as the search goes."
 VERDICT_TIP = (
     "The search score is optimistic. For “unseen”, the search and chi-square each chose again from part of "
     "the training documents, and were scored on the rest. Keep the list to get its held-out score."
