@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pytest
@@ -152,3 +153,12 @@ def test_a_model_that_cannot_fit_in_memory_is_refused(monkeypatch):
     values = csr_array((150, 10**6))
     with pytest.raises(TextFSError, match=r"1,000,000 terms and 150 classes .* lower DF limit"):
         Classifier(Model.LOGISTIC, np.arange(150), 150).predict(values, values, Progress())
+
+
+def test_the_bias_settles_among_many_tiny_classes():
+    random, labels = np.random.default_rng(0), np.concatenate([np.arange(400), np.arange(300) % 100])
+    values = csr_array(random.random((len(labels), 12)) < 0.15, dtype=float)
+    found = Classifier(Model.LOGISTIC, labels, 400).predict(values, values, Progress())
+    with warnings.catch_warnings(action="ignore"):  # so many classes look like a regression to it
+        expected = PEERS[Model.LOGISTIC].fit(values, labels).predict_log_proba(values)
+    assert np.abs(found - expected).max() < 0.03

@@ -105,21 +105,43 @@ def _look_ahead(
 def _add(rows: Rows, row: int, change: Floats, weights: Floats, lift: float) -> None:
     values, columns, starts = rows
     width, bias = len(change), len(weights) - len(change)
+    first, end, threes = np.uint64(starts[row]), np.uint64(starts[row + 1]), width - width % (3 * WIDTH)
     for lane in range(0, width, WIDTH):
+        store(weights, bias + lane, load(weights, bias + lane) + load(change, lane) * lift)
+    for lane in range(0, threes, 3 * WIDTH):
+        one, two, three = load(change, lane), load(change, lane + WIDTH), load(change, lane + 2 * WIDTH)
+        for at in range(first, end):
+            place, value = columns[at] * width + lane, values[at]
+            store(weights, place, load(weights, place) + one * value)
+            store(weights, place + WIDTH, load(weights, place + WIDTH) + two * value)
+            store(weights, place + 2 * WIDTH, load(weights, place + 2 * WIDTH) + three * value)
+    for lane in range(threes, width, WIDTH):
         step = load(change, lane)
-        store(weights, bias + lane, load(weights, bias + lane) + step * lift)
-        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+        for at in range(first, end):
             place = columns[at] * width + lane
             store(weights, place, load(weights, place) + step * values[at])
 
 
 @inner_kernel
 def _multiply(rows: Rows, row: int, weights: Floats, margins: Floats) -> None:
+    """Like `_add`, it takes three vectors of classes at a time where it can: their waits then overlap."""
     values, columns, starts = rows
-    width = len(margins)
-    for lane in range(0, width, WIDTH):
-        total = load(weights, len(weights) - width + lane)
-        for at in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+    width, bias = len(margins), len(weights) - len(margins)
+    first, end, threes = np.uint64(starts[row]), np.uint64(starts[row + 1]), width - width % (3 * WIDTH)
+    for lane in range(0, threes, 3 * WIDTH):
+        place = bias + lane
+        one, two, three = load(weights, place), load(weights, place + WIDTH), load(weights, place + 2 * WIDTH)
+        for at in range(first, end):
+            place, value = columns[at] * width + lane, values[at]
+            one = one + load(weights, place) * value
+            two = two + load(weights, place + WIDTH) * value
+            three = three + load(weights, place + 2 * WIDTH) * value
+        store(margins, lane, one)
+        store(margins, lane + WIDTH, two)
+        store(margins, lane + 2 * WIDTH, three)
+    for lane in range(threes, width, WIDTH):
+        total = load(weights, bias + lane)
+        for at in range(first, end):
             total = total + load(weights, columns[at] * width + lane) * values[at]
         store(margins, lane, total)
 
@@ -230,7 +252,9 @@ def _ascend(
     bias = weights[len(weights) - width :]
     for lane in range(width):
         bias[lane] = anchor[lane]
+    sizes = np.zeros(len(costs))
     for row in range(count):
+        sizes[labels[row]] += 1
         _add(rows, row, pulls[row], weights, lift)
         for at in range(starts[row], starts[row + 1]):
             squares[row] += values[at] ** 2
@@ -263,7 +287,11 @@ def _ascend(
         if active == count:
             store(lanes, 0, length)
             goal = max(ending.tolerance**2 * _total(lanes), _SETTLED * count)
-            if distance <= goal:
+            # A free bias's pulls must also sum to 0. With many small classes, that settles last.
+            imbalance = 0.0
+            for lane in range(len(sizes) if free_bias else 0):
+                imbalance += ((bias[lane] - anchor[lane]) / lift) ** 2 / sizes[lane]
+            if max(distance, imbalance) <= goal:
                 return
             active = _laggards_first(order, gaps, distance / count) if ending.seeks_laggards else count
             patience, enough = spent + _LAGGARDS_PASSES * whole_pass, max(distance * _LAGGARDS_FALL, goal / 4)
@@ -299,6 +327,7 @@ class Ascent:
         if self._free_bias:
             # The mean document can stand in for the bias, which must be about as cheap to move.
             lift = 0.02 + float(np.square(values.sum(axis=0) / values.shape[0]).sum()) / 4
+            lift += class_count / values.shape[0]  # a class of few documents pulls only weakly on it
         weights = _aligned_zeros(values.shape[1] + 1, len(self._anchor))
         state = _State(self._pulls, weights.ravel(), self._anchor, lift, self._free_bias)
         _ascend(rows_of(values), self._labels, self._costs, self._logistic, state, ending, progress.stop_flag)
