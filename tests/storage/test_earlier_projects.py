@@ -9,8 +9,9 @@ from textfs_gui.engine.corpus.settings import ReadSettings
 from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.storage.project import Project, load_project, save_project
 
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 # Saved by release 0.1, with the labels 0, 1, 1.0 and 1.00, of which the last is dropped.
-EARLIER = Path(__file__).parents[1] / "fixtures/project-v1-numbers.textfs"
+EARLIER = FIXTURES / "project-v1-numbers.textfs"
 
 
 def reopened(project, path):
@@ -32,3 +33,12 @@ def test_labels_that_were_one_class_stay_one(tmp_path):
     source = read_source(tmp_path / "data.csv", ReadSettings(), Progress())
     project = reopened(Project(source, ReadSettings(), Recipe(), SplitSettings()), tmp_path / "new.textfs")
     assert build_corpus(project.source, project.read, Progress()).classes == ("0", "1")
+
+
+def test_version_2_opens_whole():
+    """It holds the same data as the earlier one, with no label dropped."""
+    project = load_project(FIXTURES / "project-v2.textfs", Progress())
+    corpus, (entry,) = build_corpus(project.source, project.read, Progress()), project.entries
+    assert corpus.class_sizes.tolist() == [10, 30]
+    assert (entry.classes, entry.result.origin.fingerprint) == (corpus.classes, corpus.fingerprint)
+    assert entry.result.terms["term"].to_pylist()[:3] == ["broken", "late", "rude"]

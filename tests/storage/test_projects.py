@@ -159,7 +159,7 @@ def test_a_setting_that_a_file_lacks_takes_its_default(tmp_path, small):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda m: m.update(version=2, source=None), "newer TextFS"),
+        (lambda m: m.update(version=3, source=None), "newer TextFS"),
         (lambda m: m["recipe"].update(emoji=True), "newer TextFS"),
         (lambda m: m["recipe"].update(stemmer="elvish"), "newer TextFS"),
         (lambda m: m["results"][0].update(method="bees"), "newer TextFS"),

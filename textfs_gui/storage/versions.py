@@ -90,8 +90,8 @@ class Format:
         if self.tag.encode() not in data:
             raise Foreign
 
-    def parse(self, data: bytes, record: type[AnyRecord]) -> AnyRecord:
-        """Read JSON whose `format` and `version` say that it is of this format."""
+    def parse(self, data: bytes, *records: type[AnyRecord]) -> AnyRecord:
+        """Read JSON whose `format` and `version` say that it is of this format, by its version's record."""
         self.recognise(data)
         admit(len(data), MOST_JSON_BYTES, memory=_MEMORY_A_JSON_BYTE * len(data))
         header = _Header.model_validate_json(data)
@@ -101,7 +101,7 @@ class Format:
             raise ValueError("no version")
         if header.version > self.version:
             raise Newer
-        return record.model_validate_json(data)
+        return records[header.version - 1].model_validate_json(data)
 
     @contextmanager
     def refusing(self, path: Path) -> Iterator[None]:
@@ -159,5 +159,5 @@ def is_project(path: Path) -> bool:
     return False
 
 
-PROJECT = Format("textfs-project", 1, "project", f"Choose a {PROJECT_SUFFIX} file.")
+PROJECT = Format("textfs-project", 2, "project", f"Choose a {PROJECT_SUFFIX} file.")
 VOCABULARY = Format("textfs-vocabulary", 1, "vocabulary", "Choose one that TextFS saved as .json.")

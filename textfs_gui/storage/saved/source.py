@@ -37,8 +37,7 @@ class SourceRecord(Record):
     settings: ReadSettings
     text: tuple[str, ...]
     label_choices: tuple[str, ...]
-    # Absent from the projects of release 0.1, whose results were made with 1 and 1.0 apart.
-    exact_labels: bool = True
+    exact_labels: bool
     table: str
     rows: str
     skipped: str
