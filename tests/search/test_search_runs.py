@@ -301,13 +301,13 @@ def test_a_long_list_that_a_time_limit_left_is_cut_among_its_most_promising_term
 
 
 @pytest.mark.parametrize("model", [Model.LOGISTIC, Model.SVM])
-def test_backward_keeps_rare_telling_terms_over_common_noise_among_many_classes(model):
+@pytest.mark.parametrize(("name", "size"), [("forward", 3), ("backward", 120)])
+def test_rare_telling_terms_beat_common_noise_among_many_classes(name, size, model):
     random, labels = np.random.default_rng(0), np.repeat(np.arange(120), 30)
     texts = [
         " ".join([f"own{label}"] * (row % 5 == 0) + [f"noise{word}" for word in random.choice(30, 5)])
         for row, label in enumerate(labels)
     ]
-    documents = documents_of(texts, labels)
-    run = start("backward", documents, brief("backward", size=120, model=model))
+    run = start(name, documents_of(texts, labels), brief(name, size=size, model=model))
     run.run(QUIET)
-    assert sum(term.startswith("noise") for term in run.view().terms["term"].to_pylist()) == 0
+    assert all(term.startswith("own") for term in run.view().terms["term"].to_pylist())

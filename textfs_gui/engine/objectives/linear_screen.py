@@ -42,9 +42,9 @@ def screen(
     removals are there `coefficients` (terms × outputs). h is centred, since the intercept takes up what a
     term adds to every row.
 
-    Part of that cost is luck, and a common term has some in every class: with many classes, more than a
-    telling term has evidence. So a removal is let off twice the part that the slope's variance explains,
-    which leaves its cost on unseen documents (Takeuchi's criterion).
+    Part of either is luck, and a common term has some in every class: with many classes, more than a telling
+    term has evidence. Taking off twice the part that g's variance explains leaves the term's worth on unseen
+    documents (Takeuchi's criterion).
     """
     width = len(residuals.curvature)
     sums = np.empty(4 * width, np.float32)
@@ -56,27 +56,26 @@ def screen(
             if len(residuals.idf):
                 value *= residuals.idf[terms[index]]
                 value /= np.sqrt(residuals.norms[group] + (0 if len(coefficients) else value * value))
-            amount = value * residuals.weights[row]
+            amount, each = value * residuals.weights[row], np.float32(1) / np.float32(problem.copies[row])
             for start in range(0, width, WIDTH):
                 slope = load(residuals.derivatives, 2 * group * width + start) * amount
                 curvature = load(residuals.derivatives, (2 * group + 1) * width + start) * amount
                 store(sums, start, load(sums, start) + slope)
                 store(sums, width + start, load(sums, width + start) + curvature)
                 store(sums, 2 * width + start, load(sums, 2 * width + start) + curvature * value)
-                if len(coefficients):
-                    variance = slope * slope / problem.copies[row]
-                    store(sums, 3 * width + start, load(sums, 3 * width + start) + variance)
+                store(sums, 3 * width + start, load(sums, 3 * width + start) + slope * slope * each)
         gain = 0.0
         for output in range(len(residuals.focus)):
             centred = max(
                 sums[2 * width + output] - sums[width + output] ** 2 / residuals.curvature[output], 0
             )
+            luck = 2 * sums[3 * width + output]
             if len(coefficients):
                 stiffness = centred + SCOUT_PENALTY
-                luck = sums[3 * width + output] / stiffness
-                gain -= residuals.focus[output] * (coefficients[index, output] ** 2 * stiffness - 2 * luck)
+                worth = luck / stiffness - coefficients[index, output] ** 2 * stiffness
             else:
-                gain += residuals.focus[output] * sums[output] ** 2 / (centred + _TERM_PENALTY)
+                worth = (sums[output] ** 2 - luck) / (centred + _TERM_PENALTY)
+            gain += residuals.focus[output] * worth
         promise[index] = gain
 
 
