@@ -1,5 +1,6 @@
 """What every search has in common."""
 
+import math
 import statistics
 import time
 from abc import ABC, abstractmethod
@@ -73,7 +74,11 @@ class Search(ABC):
 
 
 def point_at(size: int, folds: Floats) -> Point:
-    return Point(size, round(float(folds.mean()), 12), float(folds.std()))
+    """Without numpy, whose calls on so few numbers would be a good part of a quick step."""
+    scores = folds.tolist()
+    mean = sum(scores) / len(scores)
+    variance = sum((score - mean) ** 2 for score in scores) / len(scores)
+    return Point(size, round(mean, 12), math.sqrt(variance))
 
 
 def timed(work: Callable[[], Outcome]) -> tuple[float, Outcome]:
