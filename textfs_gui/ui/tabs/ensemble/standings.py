@@ -18,6 +18,10 @@ _LEAST_SECONDS = 0.05
 _LEAST_GAIN = 1.5
 
 
+def _timing(seconds: float) -> str:
+    return "< " * (seconds < _LEAST_SECONDS) + duration(max(seconds, _LEAST_SECONDS))
+
+
 def savings(terms_share: float, seconds: float, seconds_before: float) -> str:
     clear = seconds_before >= max(_LEAST_SECONDS, _LEAST_GAIN * seconds)
     speed = f", {seconds_before / seconds:.1f}× as fast" if clear else ""
@@ -64,6 +68,6 @@ class Standings(QFrame):
         self._names[-1].setText(f"Best single: {findings.best.label}")
         for cells, each in zip(self.cells, (pruned, full, findings.single), strict=True):
             score = score_text(each.held_out_score if held_out else each.search_score)
-            texts = score, str(each.models), f"{each.terms:,}", duration(each.seconds)
+            texts = score, str(each.models), f"{each.terms:,}", _timing(each.seconds)
             for cell, text in zip(cells, texts, strict=True):
                 cell.setText(text)
