@@ -244,3 +244,16 @@ def test_limits_are_scored_on_no_more_folds_than_hold_enough_documents(dataset, 
     plan = material.Material(dataset.training, settings.grams[0], settings, Progress()).plan
     assert len(plan.folds) == folds
     assert result_of(dataset, settings).held_out.score > 0.85
+
+
+@pytest.mark.parametrize("top", [Learner.LOGISTIC, Learner.SVM])
+@pytest.mark.parametrize(("of_a_class", "share"), [(10, 0.5), (25, 0.75), (200, 1)])
+def test_only_as_many_parts_teach_as_are_enough(dataset, monkeypatch, top, of_a_class, share):
+    settings = BRIEF.changed(grams=["unigrams"], ensemble_model=top)
+    spec, whole, trainer = settings.specs[0], Trainer(dataset.training), Trainer(dataset.training)
+    whole.train(settings, Progress())
+    monkeypatch.setattr(material, "ENOUGH_TEACHERS", 50)
+    monkeypatch.setattr(material, "ENOUGH_OF_A_CLASS", of_a_class)
+    assert trainer.train(settings, Progress()).search_scores[0] > 0.85
+    rows = dataset.training.folds(4) < 4 * share
+    assert (trainer.finished(spec, settings).unseen == whole.finished(spec, settings).unseen[rows]).all()

@@ -42,7 +42,7 @@ class Summary:
 
 @dataclass(frozen=True, eq=False)
 class BaseModel:
-    """`member` is fitted on all documents; `unseen` has their probabilities from fits without their part."""
+    """`member` is fitted on all documents; `unseen` has the teachers' probabilities, by fits without them."""
 
     summary: Summary
     member: Member
@@ -133,9 +133,10 @@ class Maker:
         for fold in self._material.turns:
             margins = self.fit(fold, _span(fold, cell), teaching * useful)[1]
             unseen[fold.own] = probabilities_of(margins, sharpness)
-        member = self._member(cell, useful, sharpness)
+        member, teachers = self._member(cell, useful, sharpness), self._material.teachers
+        unseen = unseen[teachers]
         scorer = scorer_for(self._settings, documents.classes, documents.labels)
-        score = score_predictions(scorer, documents.labels, clipped_log(unseen))
+        score = score_predictions(scorer, documents.labels[teachers], clipped_log(unseen))
         before, seconds = int(np.count_nonzero(documents.df)), time.perf_counter() - start
         summary = Summary(spec, score, before, len(member.weigh.columns), seconds, grid, cell)
         return BaseModel(summary, member, unseen)

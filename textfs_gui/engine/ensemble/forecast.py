@@ -34,6 +34,7 @@ class _Trial(NamedTuple):
     heavy: float = 0.0
     trees: int = 3
     grid_fits: int = 0
+    teaching_share: float = 1.0
 
     def of_trees(self, count: float) -> float:
         each = max((self.heavy - self.light) / (self.trees - 1), self.heavy / self.trees / 10)
@@ -53,7 +54,9 @@ def _trial(material: Material, spec: Spec) -> _Trial:
     light = seconds(terms, 1, rough=True)
     trees = min(max(3, int(_STEADY_SECONDS / light)), 16)
     grid_fits = 0 if terms is None else len(plan.fits(plan.sizes))
-    return _Trial(light, seconds(terms, trees, rough=False), trees, grid_fits)
+    return _Trial(
+        light, seconds(terms, trees, rough=False), trees, grid_fits, float(material.teachers.mean())
+    )
 
 
 def _lasso_trial(material: Material) -> _Trial:
@@ -70,8 +73,11 @@ def _growth(settings: EnsembleSettings) -> tuple[float, float]:
     return (settings.parts - 1) * whole, whole
 
 
-def _model_seconds(trial: _Trial, learner: Learner, settings: EnsembleSettings) -> float:
+def _model_seconds(
+    trial: _Trial, learner: Learner, settings: EnsembleSettings, teaching_share: float
+) -> float:
     (turns, whole), trees = _growth(settings), float(settings.trees)
+    turns *= trial.teaching_share
     if not learner.has_trees:
         return trial.light * _CELL * trial.grid_fits + trial.heavy * (1 + turns + whole)
     grid = trial.grid_fits * (trial.of_trees(trees * HALVING[0]) + trial.of_trees(trees * HALVING[1]) / 3)

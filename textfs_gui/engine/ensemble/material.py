@@ -23,6 +23,8 @@ Part = TypeVar("Part")
 
 # Scores of so many documents tell DF limits apart, and further folds would only cost time.
 ENOUGH_FOR_LIMITS = 20_000
+# The ensemble model has few weights: so many documents, and so many of the rarest class, teach it enough.
+ENOUGH_TEACHERS, ENOUGH_OF_A_CLASS = 60_000, 200
 _WORDS = {f"{family}-{words}": words for family in ("word", "stem") for words in (2, 3)}
 
 
@@ -32,6 +34,16 @@ def in_gram(documents: Documents, gram: Gram) -> Bools:
     wanted = np.array([_WORDS.get(kind, 1) == gram.words for kind in kinds.dictionary.to_pylist()])
     columns: Bools = wanted.take(kinds.indices.to_numpy())
     return columns
+
+
+def teachers(labels: Ints, part_of: Ints) -> Bools:
+    """The documents that teach the ensemble model: those of the first parts that are enough, or else all."""
+    for parts in range(2, part_of.max() + 1):
+        rows = part_of < parts
+        sizes = np.bincount(labels[rows], minlength=labels.max() + 1)
+        if sizes.sum() >= ENOUGH_TEACHERS and sizes.min() >= ENOUGH_OF_A_CLASS:
+            return rows
+    return np.ones(len(labels), bool)
 
 
 def _of_gram(documents: Documents, gram: Gram) -> Documents:
@@ -90,9 +102,13 @@ class Material:
         return self._once(("turn", part), lambda: Fold(self.documents, self._part_of == part, self.lowest_df))
 
     @property
+    def teachers(self) -> Bools:
+        return teachers(self._everything.labels, self._part_of)
+
+    @property
     def turns(self) -> list[Fold]:
-        """A fold for each part."""
-        return [self._turn(part) for part in range(self._part_of.max() + 1)]
+        """A fold for each part of the teachers."""
+        return [self._turn(part) for part in range(self._part_of[self.teachers].max() + 1)]
 
     @property
     def whole(self) -> Fold:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from joblib import Parallel, delayed
 
-from textfs_gui.engine.core.arrays import Bools, Floats
+from textfs_gui.engine.core.arrays import Bools, Floats, Ints
 from textfs_gui.engine.core.errors import Stopped, TextFSError
 from textfs_gui.engine.core.kernels import thread_count
 from textfs_gui.engine.core.metrics import scorer_for
@@ -18,7 +18,7 @@ from textfs_gui.engine.ensemble.base import BaseModel, Maker, Summary
 from textfs_gui.engine.ensemble.blas import single_threaded_blas
 from textfs_gui.engine.ensemble.blend import Blend, Evidence, column_count
 from textfs_gui.engine.ensemble.learners import Fitter, calibrate, margins_of, weigh_classes
-from textfs_gui.engine.ensemble.material import Material
+from textfs_gui.engine.ensemble.material import Material, teachers
 from textfs_gui.engine.ensemble.models import Model
 from textfs_gui.engine.ensemble.predictor import Learned, Stack, side_by_side
 from textfs_gui.engine.ensemble.pruning import ColumnObjective, pruning_search
@@ -118,25 +118,28 @@ class Trainer:
             raise TextFSError(f"No base model could be made. {failures[specs[0]].problem}")
         return [model for spec in specs if (model := self.finished(spec, settings))]
 
-    def _evidence(self, models: list[BaseModel], settings: EnsembleSettings) -> Evidence:
-        documents = self.documents
+    def _teaching(self, settings: EnsembleSettings) -> tuple[Ints, Ints, Floats]:
+        """The teachers' labels and parts, and each class's weight."""
+        documents, part_of = self.documents, self.documents.folds(settings.parts)
+        rows = teachers(documents.labels, part_of)
         weights = weigh_classes(documents.labels, len(documents.classes), settings.class_weights)
-        inputs, part_of = [model.unseen for model in models], documents.folds(settings.parts)
-        return Evidence(inputs, documents.labels, weights[documents.labels], part_of)
+        return documents.labels[rows], part_of[rows], weights
+
+    def _evidence(self, models: list[BaseModel], settings: EnsembleSettings) -> Evidence:
+        labels, part_of, weights = self._teaching(settings)
+        return Evidence([model.unseen for model in models], labels, weights[labels], part_of)
 
     def _learned(
         self, inputs: list[Floats], used: Bools, settings: EnsembleSettings, progress: Progress
     ) -> Learned:
-        documents, table = self.documents, side_by_side(inputs, used)
-        weights = weigh_classes(documents.labels, len(documents.classes), settings.class_weights)
+        table, (labels, part_of, weights) = side_by_side(inputs, used), self._teaching(settings)
 
         def fit(rows: Bools) -> Model:
-            labels = documents.labels[rows]
-            lesson = Lesson(table[rows], labels, weights, settings.trees, documents.seed, progress)
+            lesson = Lesson(table[rows], labels[rows], weights, settings.trees, self.documents.seed, progress)
             return Fitter(settings.ensemble_model, Values.TFIDF).fit(lesson)
 
-        first = documents.folds(settings.parts) == 0
-        sharpness = calibrate(margins_of(fit(~first), table[first], progress.check), documents.labels[first])
+        first = part_of == 0
+        sharpness = calibrate(margins_of(fit(~first), table[first], progress.check), labels[first])
         return Learned(used, fit(np.ones_like(first)), sharpness)
 
     def _stack(
