@@ -184,12 +184,10 @@ def test_annealing_accepts_fewer_worse_moves_as_it_cools():
     search = Annealing(
         objective_of(60), FixedSize(np.arange(60), 10), settings.AnnealingSettings(cooling=0.97)
     )
-    taken = []
-    for _ in range(3):
-        for _ in range(60):
-            search.advance(QUIET)
-        taken.append(search.worse_moves_taken)
-    early, middle, late = np.diff([0, *taken])
+    for _ in range(181):
+        search.advance(QUIET)
+    falls = np.diff([point.typical for point in search.history]) < 0
+    early, middle, late = falls.reshape(3, -1).sum(axis=1)
     assert early > middle >= late
     assert search.history[-1].temperature < search.history[0].temperature / 100
 

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from random import Random
 
 from textfs_gui.engine.core.result import Point
-from textfs_gui.engine.objectives.base import Objective
 from textfs_gui.engine.search.randomised import Individual, Randomised
 from textfs_gui.engine.search.settings import AnnealingSettings
-from textfs_gui.engine.search.space import Genes, Space
+from textfs_gui.engine.search.space import Genes
 
 # The first temperature, as a share of a typical move's effect. Any hotter, and the good start is lost.
 _FIRST_HEAT = 0.4
@@ -22,10 +21,6 @@ class Annealing(Randomised):
     settings: AnnealingSettings
     _current: Individual
     _temperature: float
-
-    def __init__(self, objective: Objective, space: Space, settings: AnnealingSettings) -> None:
-        super().__init__(objective, space, settings)
-        self.worse_moves_taken = 0
 
     def _moves(self, genes: Genes, count: int, random: Random) -> Iterator[Genes]:
         return (self._space.mutate(genes, random) for _ in range(count))
@@ -51,7 +46,6 @@ class Annealing(Randomised):
         for move in scored:
             gain = move.fitness - self._current.fitness
             if gain >= 0 or random.random() < math.exp(max(gain / max(self._temperature, _COLDEST), -700)):
-                self.worse_moves_taken += move.score < self._current.score
                 self._current = move
 
     def _point(self, scored: list[Individual], champion: Individual) -> Point:
