@@ -54,9 +54,8 @@ def _trial(material: Material, spec: Spec) -> _Trial:
     light = seconds(terms, 1, rough=True)
     trees = min(max(3, int(_STEADY_SECONDS / light)), 16)
     grid_fits = 0 if terms is None else len(plan.fits(plan.sizes))
-    return _Trial(
-        light, seconds(terms, trees, rough=False), trees, grid_fits, float(material.teachers.mean())
-    )
+    heavy = seconds(terms, trees, rough=False)
+    return _Trial(light, heavy, trees, grid_fits, float(material.teachers.mean()))
 
 
 def _lasso_trial(material: Material) -> _Trial:
@@ -73,9 +72,7 @@ def _growth(settings: EnsembleSettings) -> tuple[float, float]:
     return (settings.parts - 1) * whole, whole
 
 
-def _model_seconds(
-    trial: _Trial, learner: Learner, settings: EnsembleSettings, teaching_share: float
-) -> float:
+def _model_seconds(trial: _Trial, learner: Learner, settings: EnsembleSettings) -> float:
     (turns, whole), trees = _growth(settings), float(settings.trees)
     turns *= trial.teaching_share
     if not learner.has_trees:
