@@ -33,3 +33,12 @@ def test_a_container_limits_what_is_free(tmp_path, monkeypatch):
     assert memory.free_bytes() > 0
     (tmp_path / "memory.max").write_text("1000\n")
     assert memory.free_bytes() == 0
+
+
+@linux_only
+@pytest.mark.parametrize("flag", ["-v", "-d"])
+def test_a_cap_too_low_for_the_libraries_is_refused_in_one_line(flag):
+    program = "import sys; from textfs_gui.cli.main import main; sys.exit(main(sys.argv[1:]))"
+    command = ["sh", "-c", f'ulimit {flag} 300000; exec "$@"', "sh", sys.executable, "-c", program]
+    ended = subprocess.run([*command, "inspect", "any.csv"], capture_output=True, timeout=60, check=False)
+    assert ended.returncode == 2 and ended.stderr.count(b"\n") == 1 and b"to start" in ended.stderr

@@ -14,6 +14,7 @@ from textfs_gui.cli import ensemble, inspecting, predict, scoring, selecting
 from textfs_gui.cli.process import tune_process
 from textfs_gui.cli.terminal import ProgressLine
 from textfs_gui.engine.core.errors import OUT_OF_MEMORY, TextFSError
+from textfs_gui.engine.core.memory import require_room_to_start
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.storage.log import log_error, log_path
 
@@ -97,6 +98,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with _stoppable() as progress:
             arguments = _parser().parse_args(argv)
+            require_room_to_start()
             outcome = COMMANDS[arguments.command].run(arguments, progress)
         _print_json(outcome)
     except TextFSError as error:

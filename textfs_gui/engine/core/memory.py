@@ -9,12 +9,43 @@ from textfs_gui.engine.core.errors import TextFSError
 
 # Asking the system costs more than a job this small.
 _ALWAYS_FITS = 32 << 20
+_TO_START = {"-v": 950e6, "-d": 550e6}
+_M_ARENA_MAX = -8
 _CONTAINER = Path("/sys/fs/cgroup")
 
 
+def _caps() -> dict[str, int]:
+    """The bytes that each `ulimit` in force allows."""
+    if sys.platform != "linux":
+        return {}
+    import resource
+
+    kinds = {"-v": resource.RLIMIT_AS, "-d": resource.RLIMIT_DATA}
+    caps = {flag: resource.getrlimit(kind)[0] for flag, kind in kinds.items()}
+    return {flag: cap for flag, cap in caps.items() if cap != resource.RLIM_INFINITY}
+
+
 def reserve_sparingly() -> None:
-    """Arrow's allocator would claim a gigabyte as it loads, which counts against a `ulimit` though unused."""
+    """What libraries claim as they load, and for each thread, counts against a `ulimit` though unused."""
     os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "128MiB")
+    if caps := _caps():
+        # OpenBLAS asks again without end when a thread's buffer is refused.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if "-v" in caps:
+        import ctypes
+
+        with suppress(AttributeError):  # only glibc has it
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def require_room_to_start() -> None:
+    """A library that runs out of room as it loads may end the process without a word."""
+    for flag, cap in _caps().items():
+        if cap < _TO_START[flag]:
+            raise TextFSError(
+                f"TextFS needs about {_amount(_TO_START[flag])} of memory to start, and "
+                f"“ulimit {flag}” allows {_amount(cap)}. Raise that limit."
+            )
 
 
 def free_bytes() -> int:
@@ -23,11 +54,8 @@ def free_bytes() -> int:
 
     room = [psutil.virtual_memory().available]
     if sys.platform == "linux":
-        process = psutil.Process()
-        used = process.memory_info()
-        for kind, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
-            if (cap := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
-                room.append(cap - taken)
+        used = psutil.Process().memory_info()
+        room += [cap - (used.vms if flag == "-v" else used.data) for flag, cap in _caps().items()]
         for name in ("memory.max", "memory/memory.limit_in_bytes"):
             with suppress(OSError, ValueError):
                 room.append(int((_CONTAINER / name).read_text()) - used.rss)
