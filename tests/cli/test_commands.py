@@ -170,6 +170,7 @@ SELECT = "select data.csv --out v.txt --method"
         (f"{SELECT} forward --max-size 3 --keep 9", "no list of 9 terms"),
         (f"{SELECT} chi2 --pin w001 --ban W001", "both pinned and banned"),
         (f"{SELECT} chi2 --pin=", "empty"),
+        (f"{SELECT} chi2 --rename a=\udcff", "--rename has bytes that are not text"),
         (f"{SELECT} chi2 --ban-from v.txt", "change an input"),
         (f"{SELECT} chi2 --recipe-from one.csv", "not a TextFS vocabulary"),
         (f"{SELECT} chi2 --all-terms --test-share 0", "above 0"),

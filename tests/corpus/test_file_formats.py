@@ -199,6 +199,7 @@ def test_mail_gives_subject_and_body_only(pairs):
         ("One\nFrom here on", "b"),
         ("Two\nFrom here on", "b"),
     ]
+    assert len(pairs(zipped({"a.mbox": box, "b.mbox": box.replace(b"\n", b"\r")}))) == 4
 
 
 def test_truncated_files(refusal, documents):

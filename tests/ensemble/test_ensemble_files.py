@@ -23,6 +23,7 @@ from textfs_gui.engine.ensemble.models import Boosted
 from textfs_gui.engine.ensemble.predictor import Predictor
 from textfs_gui.engine.methods.ensemble import ensemble_of
 from textfs_gui.storage.ensemble import ensemble_from_bytes, ensemble_to_bytes, load_ensemble, save_ensemble
+from textfs_gui.storage.summaries import data_facts
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -177,3 +178,9 @@ def test_mistakes_get_one_line(dataset, tmp_path, capsys):
     ]:
         error = command(capsys, *words)
         assert message in error and error.count("\n") == 1 and not out.exists()
+
+
+def test_a_summary_names_no_limits_that_the_models_did_not_use(every_learner):
+    run, settings = every_learner
+    names = {name for name, _ in data_facts(run.run(settings, Progress()))}
+    assert "Ignore case" in names and not names & {"Lower DF limit", "Upper DF limit"}

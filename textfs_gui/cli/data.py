@@ -90,8 +90,8 @@ class _Named:
         if not self.names and not self.paths:
             return ()
         from textfs_gui.engine.terms.naming import terms_named
-        from textfs_gui.storage.saved.records import savable
         from textfs_gui.storage.reopening import read_terms
+        from textfs_gui.storage.saved.records import savable
 
         if not all(isinstance(name, str) and name.strip() and savable(name) == name for name in self.names):
             raise TextFSError("A term to pin or ban is empty or not text. Give it as TextFS shows it.")

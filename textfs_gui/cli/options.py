@@ -1,11 +1,14 @@
 """Command-line options, derived from settings classes."""
 
+import json
+import re
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, get_args
 
 from pydantic.fields import FieldInfo
 
+from textfs_gui.engine.core.errors import TextFSError
 from textfs_gui.engine.core.settings import Settings, trait
 from textfs_gui.storage.option_syntax import flag, syntax
 
@@ -50,7 +53,12 @@ def add_options(
 
 def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
     """Those of these settings that the user typed."""
-    return {name: getattr(arguments, name) for name in names if hasattr(arguments, name)}
+    values = {name: getattr(arguments, name) for name in names if hasattr(arguments, name)}
+    for name, value in values.items():
+        # Python keeps an argument's invalid bytes as lone surrogates.
+        if re.search("[\udc80-\udcff]", json.dumps(value, ensure_ascii=False, default=lambda _: None)):
+            raise TextFSError(f"{flag(name)} has bytes that are not text. Type it again, in UTF-8.")
+    return values
 
 
 def settings_from(arguments: Namespace, kind: type[AnySettings], **loaded: Any) -> AnySettings:

@@ -16,7 +16,7 @@ from textfs_gui.engine.search.settings import RandomisedSettings
 from textfs_gui.storage.atomic import replacing
 from textfs_gui.storage.project import Entry
 from textfs_gui.storage.suffixes import writer_for
-from textfs_gui.storage.summaries import Facts, cautions, method_facts, origin_facts
+from textfs_gui.storage.summaries import Facts, cautions, data_facts, method_facts
 from textfs_gui.storage.vocabulary import class_terms
 from textfs_gui.storage.writers.svg import Bar, Line, bar_chart, line_chart, text
 
@@ -208,7 +208,7 @@ def _result(entry: Entry, dataset: Dataset | None) -> Iterator[str]:
     if entry.validation:
         yield from _validation(entry.validation)
     yield _tag("h3", "How it was made")
-    yield f"<div class=columns>{_facts(method_facts(result))}{_facts(origin_facts(result.origin))}</div>"
+    yield f"<div class=columns>{_facts(method_facts(result))}{_facts(data_facts(result))}</div>"
     yield _terms(result)
 
 

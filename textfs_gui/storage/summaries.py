@@ -8,7 +8,9 @@ from pydantic.fields import FieldInfo
 from textfs_gui.engine.core.pins import Pins
 from textfs_gui.engine.core.result import Origin, Result
 from textfs_gui.engine.core.settings import Choice, Settings, trait
+from textfs_gui.engine.ensemble.settings import EnsembleSettings, Shrinking
 from textfs_gui.engine.methods.table import ENSEMBLE, KINDS
+from textfs_gui.engine.terms.recipe import Recipe
 from textfs_gui.storage.saved.records import savable
 
 Facts: TypeAlias = list[tuple[str, str | int | float]]
@@ -62,6 +64,15 @@ def origin_facts(origin: Origin) -> Facts:
         *settings_facts(origin.recipe),
         *settings_facts(origin.split),
     ]
+
+
+def data_facts(result: Result) -> Facts:
+    """Its origin, but for the recipe's DF limits where an ensemble's models found their own."""
+    settings, facts = result.before_refit.settings, origin_facts(result.origin)
+    if not isinstance(settings, EnsembleSettings):
+        return facts
+    unused = ("max_df",) if settings.shrinking is Shrinking.LASSO else ("min_df", "max_df")
+    return [fact for fact in facts if all(fact[0] != Recipe.model_fields[name].title for name in unused)]
 
 
 def method_facts(result: Result) -> Facts:

@@ -19,7 +19,14 @@ from textfs_gui.storage.atomic import replacing
 from textfs_gui.storage.saved.records import savable
 from textfs_gui.storage.saved.vocabulary_json import write_vocabulary_json
 from textfs_gui.storage.suffixes import Writer, writer_for
-from textfs_gui.storage.summaries import cautions, method_facts, origin_facts, pin_facts, score_facts
+from textfs_gui.storage.summaries import (
+    cautions,
+    data_facts,
+    method_facts,
+    origin_facts,
+    pin_facts,
+    score_facts,
+)
 from textfs_gui.storage.writers.cells import plain
 from textfs_gui.storage.writers.csv_table import write_csv
 from textfs_gui.storage.writers.lines import joined, respelled, run_together, write_blocks
@@ -96,7 +103,7 @@ def _write_workbook(vocabulary: Vocabulary, file: BinaryIO, progress: Progress) 
     result = vocabulary.result
     facts: list[Sequence[str | float]] = [("Vocabulary", savable(result.name)), ("Terms", len(result.terms))]
     facts += [*score_facts(result), *(("Note", note) for note in cautions(result))]
-    facts += [(), *method_facts(result), (), *origin_facts(result.origin)]
+    facts += [(), *method_facts(result), (), *data_facts(result)]
     _write_sheets(facts, _ranked(result.terms), class_terms(result, vocabulary.dataset), file, progress)
 
 

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from textfs_gui.engine.core.arrays import Floats
 from textfs_gui.engine.filters.counts import ClassCounts
@@ -44,6 +43,8 @@ def proportional_difference(held: Floats, df: Floats, size: float, total: float)
 
 
 def bi_normal_separation(held: Floats, df: Floats, size: float, total: float) -> Floats:
+    from scipy.special import ndtri  # slow to import, and no other filter needs it
+
     inside, outside = (
         ndtri(np.clip(rate, BNS_CLIP, 1 - BNS_CLIP))
         for rate in (held / size, _ratio(df - held, total - size))

@@ -11,7 +11,7 @@ from textfs_gui.engine.filters.keywords import keywords_among
 from textfs_gui.engine.methods.dataset import Dataset
 from textfs_gui.engine.methods.rerunning import recipe_of
 from textfs_gui.engine.methods.table import KINDS
-from textfs_gui.storage.summaries import cautions, method_facts, origin_facts
+from textfs_gui.storage.summaries import cautions, data_facts, method_facts
 from textfs_gui.ui.results.class_scores import ClassScores
 from textfs_gui.ui.results.confusion import ConfusionPage
 from textfs_gui.ui.results.making import can_refit, refit_result
@@ -56,7 +56,7 @@ class TermsPage(ResultPage):
         scores = [score] if result.selection.scores.any() else []
         self.table.recipe = recipe_of(result)
         self.table.show_table(ranked(result.terms), term_columns(kept.classes, *scores))
-        names, values = zip(*method_facts(result), *origin_facts(result.origin), strict=True)
+        names, values = zip(*method_facts(result), *data_facts(result), strict=True)
         self.facts.show_table(
             pa.table({"setting": names, "value": list(map(str, values))}),
             [Column("setting", "Setting"), Column("value", "Value", stretch=True)],

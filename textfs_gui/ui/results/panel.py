@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QMenu, QSizePolicy, QWidget
 
-from textfs_gui.storage.summaries import method_facts, origin_facts
+from textfs_gui.storage.summaries import data_facts, method_facts
 from textfs_gui.ui.projects import Projects
 from textfs_gui.ui.results.choices import EXPORTS
 from textfs_gui.ui.results.commands import result_commands
@@ -102,7 +102,7 @@ class ResultsPanel(QWidget):
             )
         file = kept.saved_as or (self._projects.path if self._projects.holds(kept) else None)
         self.origin.setText(f"Saved in {shortened(file.name, 24)}" if file else "Not saved")
-        facts = *method_facts(result), *origin_facts(result.origin)
+        facts = *method_facts(result), *data_facts(result)
         self.origin.setToolTip(
             tooltip("\n".join(f"{name}: {shortened(str(value), 40)}" for name, value in facts))
         )

@@ -88,6 +88,8 @@ def _body(part: Message, encoding: str | None) -> str:
 def mail_texts(data: bytes, encoding: str | None) -> Iterator[str]:
     """The text of one e-mail, or of each in an mbox."""
     data = data.removeprefix(b"\xef\xbb\xbf")
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     envelopes = _ENVELOPE.finditer(data) if data.startswith(b"From ") else ()
     starts = [0, *(envelope.start() for envelope in envelopes if envelope.start())]
     for start, end in zip(starts, [*starts[1:], len(data)], strict=True):
