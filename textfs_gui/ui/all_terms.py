@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from textfs_gui.engine.core.progress import Progress
 from textfs_gui.engine.core.result import Evaluation
-from textfs_gui.ui.jobs import Jobs
+from textfs_gui.ui.jobs import Jobs, let_draw
 from textfs_gui.ui.state import Recount, Results
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def score_next(
     scored, baseline = lacking[-1].result.before_refit, lacking[-1].baseline
 
     def work(progress: Progress) -> Evaluation | None:
+        let_draw()
         if scored.origin.fingerprint != dataset.origin.fingerprint:
             return None
         own = recount.of(scored, dataset, progress.quiet())

@@ -16,6 +16,7 @@ Outcome = TypeVar("Outcome")
 
 # Reports are collected at this pace, however fast they come, so that drawing never floods the event loop.
 POLL_MS = 80
+_DRAWING_SECONDS = 0.1
 _SILENT_SECONDS = 0.3
 _COMPILING = Report("Compiling for this computer, which is needed only once")
 
@@ -31,6 +32,11 @@ class Listeners:
     failed: Callable[[str], object]
     stopped: Callable[[], object] | None
     partial: Callable[[Any], object] | None
+
+
+def let_draw() -> None:
+    """For work that can wait: on few cores, it would compete with drawing whatever has just appeared."""
+    time.sleep(_DRAWING_SECONDS)
 
 
 class Job(QThread):

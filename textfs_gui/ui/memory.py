@@ -8,6 +8,7 @@ import time
 from PySide6.QtCore import QObject, QTimer
 
 from textfs_gui.engine.core.progress import Progress
+from textfs_gui.ui.jobs import let_draw
 
 _COLLECT_MS = 100
 _SLOW_SECONDS = 0.015
@@ -33,7 +34,9 @@ class Collector(QObject):
             gc.freeze()
 
 
-def hand_back(_: Progress) -> None:
-    """Return what is free to the system. glibc would keep it, in a heap for each thread that has worked."""
+def hand_back(old: list[object], _: Progress) -> None:
+    """Free `old` and return what is free to the system. glibc would keep it, in a heap for each thread."""
+    let_draw()
+    old.clear()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

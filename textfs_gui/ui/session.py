@@ -165,6 +165,7 @@ class Session(QObject):
         """Put other data, or a project's, in place of all that is open. `path` is what the user opened."""
         # What is still being worked out is of the old data, and must not join the new one's results.
         self.jobs.cancel("data", all_terms.JOB, *self.results.awaited)
+        free = partial(hand_back, [self.opened, self.shown, self.results, self.recount])
         self.shown, self.opened = outcome, outcome if outcome.dataset else None
         self.results, self.recount = results or Results(), Recount()
         self.chosen, self.term = next(reversed(self.results.kept), None), None
@@ -178,7 +179,7 @@ class Session(QObject):
         self.results_changed.emit()
         self.shown_changed.emit()
         self.file_opened.emit(path)
-        self.jobs.start("hand back", "Freeing memory", hand_back, bool, bool, background=True)
+        self.jobs.start("hand back", "Freeing memory", free, bool, bool, background=True)
 
     def _apply_pins(self) -> None:
         opened, dataset, pins = self.opened, self.dataset, self.pinning.pins
