@@ -17,6 +17,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+# Each process takes whole files of tests, which share their slow fixtures.
+SHARED_OUT = ("--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile")
 ROOT = Path(__file__).resolve().parents[1]
 CONSTRAINTS = "packaging/constraints.txt"
 OLDEST_PYTHON = (3, 11)
@@ -242,7 +244,7 @@ def launch(arguments: list[str]) -> int:
     if arguments[0] == "setup":
         return 0
     os.chdir(ROOT)
-    return hand_over(program("python"), "-m", "pytest", *arguments[1:])
+    return hand_over(program("python"), "-m", "pytest", *SHARED_OUT, *arguments[1:])
 
 
 def main(arguments: list[str]) -> int:

@@ -268,7 +268,8 @@ def test_the_tests_need_a_font_and_no_display_and_take_arguments(machine):
     (machine.root / "font.ttf").unlink()
     assert machine.start("test", "-k", "a or b") == 0
     assert machine.ran("apt-get install")[0].endswith("recommends libgl1 fonts-dejavu-core")
-    assert machine.started == [machine.root / ".venv/bin/python", "-m", "pytest", "-k", "a or b"]
+    pytest_command = [machine.root / ".venv/bin/python", "-m", "pytest", *machine.launch.SHARED_OUT]
+    assert machine.started == [*pytest_command, "-k", "a or b"]
     assert machine.folder == machine.root
 
 
