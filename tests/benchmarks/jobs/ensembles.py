@@ -15,6 +15,11 @@ from textfs_gui.storage.ensemble import load_ensemble, save_ensemble
 PEER_BYTES = 3e5
 
 
+def limits(scale):
+    """In a very small share of the documents, no trigram may occur twice."""
+    return 2 if scale < 200 else 1, 1.0
+
+
 def training(preset, subject):
     settings, dataset = EnsembleSettings(learners=PRESETS[preset]), subject.dataset
     forecast = EnsembleRun(dataset, settings, QUIET).forecast(settings, QUIET)
@@ -36,7 +41,7 @@ def training(preset, subject):
         ours,
         "a plain loop",
         lambda: [
-            pipeline_for(spec, (2, 1.0), settings, subject.vectorizer).fit(rows.text, labels)
+            pipeline_for(spec, limits(scale), settings, subject.vectorizer).fit(rows.text, labels)
             for spec in settings.specs
         ],
         10,
@@ -55,7 +60,7 @@ def predicting(subject):
     kept, source = load_ensemble(path, QUIET).kept, subject.corpus.source
     rows, scale = subject.sample(PEER_BYTES)
     pipelines = [
-        pipeline_for(spec, (2, 1.0), EnsembleSettings(), subject.vectorizer).fit(rows.text, rows.label)
+        pipeline_for(spec, limits(scale), EnsembleSettings(), subject.vectorizer).fit(rows.text, rows.label)
         for spec in kept
     ]
     return Race(

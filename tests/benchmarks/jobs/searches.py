@@ -1,7 +1,8 @@
 """Every search with every model, beside scikit-learn cross-validating as many subsets.
 
 That is the least that its own selectors, mlxtend's or sklearn-genetic-opt's could take: it leaves out all the
-candidates that TextFS screens. A search with its default model runs to its end, and the others for a while.
+candidates that TextFS screens. A search with its default model runs to its ordered list, and the others for
+a while.
 """
 
 import time
@@ -43,6 +44,8 @@ def search(method, model, subject):
         start = time.perf_counter()
         run = SearchRun(method, training, settings, progress)
         run.run(progress)
+        if forecasts:
+            run.selection(run.own_size(), progress)
         return run.view(), time.perf_counter() - start
 
     # A forward search's subsets have half of its size, on average.
