@@ -130,8 +130,7 @@ def test_charts_follow_the_theme(user, planted):
     data = user.open(planted)
     for name, colours in (("Dark", theme.DARK), ("Light", theme.LIGHT)):
         user.window.menus.actions[name].trigger()
-        user.wait()
-        assert data.classes.plot.backgroundBrush().color().name() == colours.card
+        user.until(lambda card=colours.card: data.classes.plot.backgroundBrush().color().name() == card)
 
 
 def test_a_hidden_tab_takes_the_new_theme(user, planted):
