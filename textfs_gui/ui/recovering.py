@@ -34,7 +34,7 @@ class Recovering(QObject):
         self._projects, self._session = projects, session
         self.offer = Notice("warning")
         self._recovery = Recovery()
-        self._copied: tuple[State, list[Offer]] | None = None
+        self._copied: tuple[State, list[Offer]] | tuple[()] | None = None
         self._results: WeakKeyDictionary[Offer, Result] = WeakKeyDictionary()
         self._abandoned: list[Recovery] = []
         self._warned = False
@@ -43,6 +43,12 @@ class Recovering(QObject):
         # A form tells nobody of an edit, so this is also when the title learns of one.
         timer.timeout.connect(projects.changed)
         timer.start()
+        session.started_afresh.connect(self._let_go)
+
+    def _let_go(self) -> None:
+        """Free the old results now. An empty tuple equals no state, so the next look replaces the copy."""
+        if self._copied is not None:
+            self._copied = ()
 
     def _at_risk(self) -> tuple[State, list[Offer]] | None:
         projects = self._projects
