@@ -125,9 +125,6 @@ class Chart(QFrame):
         self.plot.scene().sigMouseClicked.connect(self._click)
         self._layout.insertWidget(self._layout.indexOf(self.hint), self.plot, 1)
 
-    def add_footer(self, footer: QWidget) -> None:
-        self._layout.addWidget(footer)
-
     def export(self) -> None:
         export_picture(self, self._picture_size, self._paint)
 
